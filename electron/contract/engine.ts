@@ -1,0 +1,75 @@
+import { eventIterator, oc, type } from '@orpc/contract';
+import { z } from 'zod';
+import { type ModelRef, modelRefSchema, type Sampling } from './answer.ts';
+import type { CrashReport } from './crashes.ts';
+import type { Failure } from './errors.ts';
+import type { Hardware } from './hardware.ts';
+import { type LoadSettings, loadSettingsSchema, type PlanView } from './plan.ts';
+
+export interface ModelTraits {
+  trainedContextSize: number;
+  canToggleReasoning: boolean;
+  /** What answers use unless a chat says otherwise: the file's recommendation over Headroom's defaults. */
+  sampling: Sampling;
+}
+
+/** Remedies that worked before and shape the current plan. */
+export interface CureView {
+  actions: string[];
+  /** What it costs, as a sentence. */
+  cost: string;
+}
+
+export type EngineState =
+  | { kind: 'idle' }
+  | { kind: 'planning' }
+  | { kind: 'loading'; plan: PlanView; progressRatio: number }
+  | { kind: 'ready' | 'busy'; plan: PlanView; traits: ModelTraits; cure: CureView | null; pid: number }
+  | { kind: 'recovering'; reportId: string; action: string }
+  /** With the cause `model-too-big`, `select` with `force` is "Load anyway". */
+  | { kind: 'failed'; failure: Failure; reportId: string | null };
+
+export interface EngineStatus {
+  /** The model that the window chats with. It is loaded when needed, so any state can take a question. */
+  model: ModelRef | null;
+  state: EngineState;
+  /** Things to tell in the badge: the stock engine and what to install, a failed probe, a spill. */
+  notices: string[];
+}
+
+export interface TuneResult {
+  trials: { label: string; tokensPerSecond: number; promptTokensPerSecond: number; kept: boolean }[];
+}
+
+export interface AnswerCheck {
+  verdict: 'not-on-gpu' | 'matches-cpu' | 'cured';
+  message: string;
+}
+
+export const engineContract = {
+  /** The current status first, then every change. */
+  watch: oc.output(eventIterator(type<EngineStatus>())),
+  /** Makes this the window's model and starts to load it. Progress and failure arrive through `watch`. */
+  select: oc.input(z.object({ model: modelRefSchema, force: z.boolean().optional() })),
+  /** Cancels a load, or frees a loaded model. */
+  unload: oc,
+  retry: oc,
+  tryFullSpeed: oc,
+  hardware: oc.output(type<Hardware>()),
+  settings: oc.output(type<LoadSettings>()),
+  /** Replaces all six settings and loads the model again; `{}` is "Back to automatic". */
+  saveSettings: oc.input(loadSettingsSchema),
+  /** Minutes without use before the model is unloaded; null is never. */
+  idleMinutes: oc.output(type<number | null>()),
+  saveIdleMinutes: oc.input(z.number().positive().max(1440).nullable()),
+  /** The trials so far, after each one; the last marks the one kept. Aborting cancels. */
+  tune: oc.output(eventIterator(type<TuneResult>())),
+};
+
+export const crashesContract = {
+  /** Recent reports, newest first: now, and after every change. */
+  watch: oc.output(eventIterator(type<CrashReport[]>())),
+  get: oc.input(z.object({ id: z.string() })).output(type<CrashReport | null>()),
+  copy: oc.input(z.object({ id: z.string() })),
+  save: oc.input(z.object({ id: z.string() })).output(type<{ saved: boolean }>()),
+};

@@ -1,0 +1,36 @@
+import type { Cause } from './crashes.ts';
+
+export type ErrorCause =
+  | Cause
+  | 'model-not-found'
+  | 'model-too-big'
+  | 'not-a-chat-model'
+  | 'prompt-too-long'
+  | 'invalid-input'
+  | 'busy'
+  | 'cancelled'
+  | 'download-failed'
+  | 'import-failed'
+  | 'database-unusable'
+  | 'remote-failed';
+
+/** A failure whose message is written for the user. It reaches the window, the terminal and the API as it is. */
+export class HeadroomError extends Error {
+  override readonly name = 'HeadroomError';
+  override readonly cause: ErrorCause;
+
+  constructor(cause: ErrorCause, message: string) {
+    super(message);
+    this.cause = cause;
+  }
+}
+
+export interface Failure {
+  cause: ErrorCause;
+  message: string;
+}
+
+export function toFailure(error: unknown): Failure {
+  if (error instanceof HeadroomError) return { cause: error.cause, message: error.message };
+  return { cause: 'unknown', message: error instanceof Error ? error.message : String(error) };
+}

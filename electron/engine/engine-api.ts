@@ -1,0 +1,30 @@
+import type { AnswerOptions, AnswerRequest, AnswerSummary } from '../contract/answer.ts';
+import type { AnswerCheck } from '../contract/engine.ts';
+import type { LoadSettings, PlanView } from '../contract/plan.ts';
+import type { PlanInput } from '../planner/types.ts';
+
+/** A local model and how to load it. Settings given here override the saved ones. */
+export interface ModelChoice {
+  path: string;
+  settings?: LoadSettings;
+  force?: boolean;
+}
+
+/**
+ * The one owner of the model process. Work waits in one bounded queue, loads the model that it names,
+ * and survives crashes. Every method rejects with a `HeadroomError`; a full queue has the cause `busy`.
+ */
+export interface EngineApi {
+  plan(model: ModelChoice): Promise<PlanView>;
+  /** All that the planner needs besides a model's costs, as if no model were loaded. */
+  planningInput(): Promise<Omit<PlanInput, 'costs'>>;
+  load(model: ModelChoice, options?: AnswerOptions): Promise<void>;
+  answer(model: ModelChoice, request: AnswerRequest, options?: AnswerOptions): Promise<AnswerSummary>;
+  embed(model: ModelChoice, texts: string[], options?: AnswerOptions): Promise<{ vectors: number[][]; tokens: number }>;
+  /** Each text's size, and the largest context that this model can have on this computer. */
+  countTokens(model: ModelChoice, texts: string[]): Promise<{ tokens: number[]; maxContextSize: number }>;
+  /** "This answer looks wrong": compares the request's next tokens with the CPU's, and cures a difference. */
+  checkAnswer(model: ModelChoice, request: AnswerRequest, options?: AnswerOptions): Promise<AnswerCheck>;
+  /** Frees the model, if it is the one at `path` where that is given. */
+  unload(path?: string): Promise<void>;
+}
