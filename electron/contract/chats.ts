@@ -1,0 +1,213 @@
+import { eventIterator, oc, type } from '@orpc/contract';
+import { z } from 'zod';
+import { type AnswerPart, type ContextUse, type ModelRef, modelRefSchema, samplingSchema } from './answer.ts';
+import type { AnswerCheck } from './engine.ts';
+import type { Failure } from './errors.ts';
+import type { PlanView } from './plan.ts';
+import { MIB } from './units.ts';
+
+export const MAX_ATTACHMENT_BYTES = 100 * MIB;
+export const MAX_TITLE_LENGTH = 200;
+
+export const chatSettingsSchema = z.object({
+  systemPrompt: z.string(),
+  sampling: samplingSchema,
+  /** Absent means the model's own default. */
+  reasoning: z.boolean().optional(),
+});
+export type ChatSettings = z.infer<typeof chatSettingsSchema>;
+
+export const presetSchema = z.object({ name: z.string().trim().min(1).max(80), settings: chatSettingsSchema });
+export type Preset = z.infer<typeof presetSchema>;
+
+export interface Attachment {
+  id: number;
+  name: string;
+  bytes: number;
+  /** Whether the model gets only the passages that match each question. */
+  passagesOnly: boolean;
+}
+
+export interface AttachmentFit {
+  /** By attachment id. */
+  tokens: Record<number, number>;
+  /** What the largest context leaves for the files, beside the system prompt and an answer. */
+  roomTokens: number;
+  fits: boolean;
+  /** True for a remote model, whose tokenizer and context Headroom can't ask. */
+  estimated: boolean;
+}
+
+export interface Passage {
+  fileName: string;
+  text: string;
+}
+
+/** Where in an answer the model process died: after `offset` characters of `parts[part]`, which may not exist. */
+export interface CrashMark {
+  part: number;
+  offset: number;
+  reportId: string;
+  /** What Headroom did next; null where it gave up. */
+  action: string | null;
+}
+
+/** `length` is the token limit; `interrupted` means that Headroom itself ended during the answer. */
+export type MessageStatus = 'done' | 'streaming' | 'stopped' | 'length' | 'interrupted' | 'failed';
+
+export interface AnswerDetails {
+  /** Imported answers have a name and no `model`. */
+  modelName?: string;
+  model?: ModelRef;
+  plan?: Pick<PlanView, 'label' | 'mode' | 'backend' | 'contextSize'>;
+  speed?: { tokens: number; tokensPerSecond: number; promptTokensPerSecond: number };
+  /** The first `droppedTurns` of the chat's `messageIds` were out of the model's sight. */
+  context?: ContextUse;
+  failure?: Failure;
+  crashes?: CrashMark[];
+  passages?: Passage[];
+}
+
+/** What a streaming answer is busy with. */
+export type Activity = { kind: 'waiting' | 'writing' | 'recovering' } | { kind: 'loading' | 'reading'; ratio: number };
+
+export interface Message {
+  id: number;
+  role: 'user' | 'assistant';
+  /** A question has one part, of text. */
+  parts: AnswerPart[];
+  createdAtMs: number;
+  status: MessageStatus;
+  attachments: Attachment[];
+  /** Empty for a question. */
+  details: AnswerDetails;
+  /** Present while the status is `streaming`. */
+  activity?: Activity;
+}
+
+export interface ChatView {
+  id: string;
+  title: string;
+  settings: ChatSettings;
+  /** As last saved. Saving a draft sends no update. */
+  draft: string;
+  /** Files that go with the next question. */
+  attachments: Attachment[];
+  /** The branch on show, oldest first. */
+  messageIds: number[];
+  /** The end of that branch. Earlier messages never change, and come from `message` when they scroll into view. */
+  recent: Message[];
+  /** For each message of the branch that has alternatives: all of them, itself included, oldest first. */
+  siblings: Record<number, number[]>;
+}
+
+/** The whole view after a change of shape (null once the chat is gone), or only the answer that is streaming. */
+export type ChatUpdate = { type: 'view'; view: ChatView | null } | { type: 'answer'; message: Message };
+
+/** Everything that an update leaves alone keeps its identity, so only the streaming row renders again. */
+export function applyChatUpdate(view: ChatView | null, update: ChatUpdate): ChatView | null {
+  if (update.type === 'view') return update.view;
+  const { message } = update;
+  return view && { ...view, recent: view.recent.map((old) => (old.id === message.id ? message : old)) };
+}
+
+export const canContinue = (message: Message): boolean => message.status !== 'done' && message.status !== 'streaming';
+
+export const textOf = (parts: readonly AnswerPart[], kind: AnswerPart['kind'] = 'text'): string =>
+  parts.flatMap((part) => (part.kind === kind ? part.text : [])).join('');
+
+export interface ChatSummary {
+  id: string;
+  title: string;
+  pinned: boolean;
+  updatedAtMs: number;
+  answering: boolean;
+}
+
+export interface ChatList {
+  chats: ChatSummary[];
+  hasMore: boolean;
+}
+
+export interface SearchHit {
+  chatId: string;
+  title: string;
+  /** Null where only the title matched. */
+  messageId: number | null;
+  snippet: string;
+  /** Start and end of each match within the snippet. */
+  matches: [number, number][];
+}
+
+export interface ImportSummary {
+  /** How many were new. */
+  chats: number;
+  messages: number;
+  /** The apps whose formats were found. */
+  sources: string[];
+  /** What was not brought along, such as "3 images". */
+  leftOut: string[];
+}
+
+export type ImportProgress = { type: 'progress'; ratio: number } | ({ type: 'done' } & ImportSummary);
+
+const inChat = z.object({ chatId: z.string() });
+const atMessage = inChat.extend({ messageId: z.int() });
+const withModel = { model: modelRefSchema };
+const atPath = z.object({ path: z.string() });
+const saved = type<{ saved: boolean }>();
+
+/** Calls that start an answer return at once. Its text and its failure arrive through `watch`. */
+export const chatsContract = {
+  /** The chat that was open last, else a blank one. */
+  lastOpen: oc.output(type<string>()),
+  /** A blank chat. It joins the list with its first question, and until then is handed out again. */
+  create: oc.output(type<string>()),
+  /** Remembers the chat as the one on show. */
+  open: oc.input(inChat),
+  watch: oc.input(inChat).output(eventIterator(type<ChatUpdate>())),
+  message: oc.input(z.object({ messageId: z.int() })).output(type<Message>()),
+  /** Switches to the branch through this message: the arrows between siblings, and a search hit. */
+  show: oc.input(atMessage),
+
+  /** Asks with the chat's pending attachments, and clears its draft. */
+  send: oc.input(inChat.extend({ ...withModel, text: z.string(), passagesOnly: z.boolean().optional() })),
+  /** Adds a sibling to a question, with the same attachments, and answers it. */
+  edit: oc.input(atMessage.extend({ ...withModel, text: z.string() })),
+  /** Adds a sibling to an answer, or an answer to a question. */
+  regenerate: oc.input(atMessage.extend(withModel)),
+  /** Goes on with the answer at the end of a branch. It is also Retry for one that failed. */
+  continue: oc.input(atMessage.extend(withModel)),
+  stop: oc.input(inChat),
+  /** "This answer looks wrong". */
+  checkAnswer: oc.input(atMessage).output(type<AnswerCheck>()),
+
+  saveDraft: oc.input(inChat.extend({ text: z.string() })),
+  saveSettings: oc.input(inChat.extend({ settings: chatSettingsSchema })),
+  presets: oc.output(type<Preset[]>()),
+  /** Replaces a preset of the same name. */
+  savePreset: oc.input(presetSchema),
+  deletePreset: oc.input(z.object({ name: z.string() })),
+
+  /** Reads a file into the chat's pending attachments, or rejects with the reason why it can't. */
+  attach: oc.input(inChat.extend({ file: z.file() })),
+  detach: oc.input(inChat.extend({ attachmentId: z.int() })),
+  /** Sizes the pending attachments. Where they don't fit, offer to `send` with `passagesOnly`. */
+  measureAttachments: oc.input(inChat.extend(withModel)).output(type<AttachmentFit>()),
+
+  /** Pinned chats, then the newest: now, and after every change. */
+  watchList: oc.input(z.object({ limit: z.int().positive() })).output(eventIterator(type<ChatList>())),
+  rename: oc.input(inChat.extend({ title: z.string().trim().min(1).max(MAX_TITLE_LENGTH) })),
+  pin: oc.input(inChat.extend({ pinned: z.boolean() })),
+  delete: oc.input(inChat),
+  undoDelete: oc.input(inChat),
+  search: oc.input(z.object({ query: z.string() })).output(type<SearchHit[]>()),
+
+  /** Whether a dropped file or folder holds chats to import. */
+  isExport: oc.input(atPath).output(type<boolean>()),
+  chooseExport: oc.input(z.object({ kind: z.enum(['file', 'folder']) })).output(type<string | null>()),
+  /** Aborting cancels, and changes nothing. */
+  import: oc.input(atPath).output(eventIterator(type<ImportProgress>())),
+  exportMarkdown: oc.input(inChat).output(saved),
+  exportAll: oc.output(saved),
+};
