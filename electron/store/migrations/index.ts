@@ -1,0 +1,5 @@
+import preferences from './001-preferences.ts';
+import chats from './002-chats.ts';
+
+/** A database's `user_version` counts how many of these it has had. A released one never changes. */
+export const MIGRATIONS: readonly string[] = [preferences, chats];
