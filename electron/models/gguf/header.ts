@@ -1,4 +1,4 @@
-/** A long array, such as a vocabulary, of which only the length is kept. */
+/** A long array or text, such as a vocabulary, of which only the length is kept. */
 export interface SkippedArray {
   skippedLength: number;
 }
@@ -20,14 +20,18 @@ export interface GgufHeader {
   tensors: GgufTensor[];
 }
 
+export type ModelKind = 'chat' | 'embedding' | 'projector' | 'adapter' | 'other';
+
 export interface ModelFile {
   /** The first part, by a path that the engine can open. */
   path: string;
+  /** Every part, under the name that it really has. */
+  parts: string[];
   name: string;
   /** Of all parts. */
   bytes: number;
   /** Changes when the file does, and not when it moves. */
   fingerprint: string;
-  kind: 'chat' | 'embedding' | 'projector' | 'adapter' | 'other';
+  kind: ModelKind;
   header: GgufHeader;
 }
