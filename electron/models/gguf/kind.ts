@@ -2,7 +2,7 @@ import { HeadroomError } from '../../contract/errors.ts';
 import type { GgufHeader, ModelKind } from './header.ts';
 import { unsupported } from './parse.ts';
 
-const EMBEDDING_ARCHITECTURE = /bert|embed|^t5encoder$/;
+const EMBEDDING_ARCHITECTURE = /bert|-embed(ding)?$|^t5encoder$/;
 /** Drafters that speed up another model, and speech models. */
 const HELPER_ARCHITECTURE = /^(eagle3|dflash|gemma4-assistant|wavtokenizer-dec)$|tts$/;
 /** llama.cpp's pooling types: mean, first token, last token and rank. */
