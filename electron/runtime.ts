@@ -1,0 +1,36 @@
+import { basename, dirname, join } from 'node:path';
+import { locateEngine } from '../native/locate.ts';
+import packageInfo from '../package.json' with { type: 'json' };
+import type { Runtime } from './core.ts';
+
+const NODE = process.platform === 'win32' ? 'node.exe' : 'node';
+
+/** The folder above dist/ or electron/, whichever this code runs from. */
+const codeRoot = dirname(import.meta.dirname);
+
+/** An installer seals the window's code in an archive. What plain Node has to read lies beside it, in core/. */
+const isSealed = basename(codeRoot) === 'app.asar';
+export const runtimeRoot = isSealed ? join(dirname(codeRoot), 'core') : codeRoot;
+
+export function locateRuntime(): Runtime {
+  const engine = locateEngine(runtimeRoot, process.env);
+  const { electron, chrome, node } = process.versions;
+  return {
+    nodePath: locateNode(),
+    hostScript: join(runtimeRoot, 'dist', 'host.js'),
+    engine,
+    versions: {
+      Headroom: packageInfo.version,
+      ...(electron && chrome && { Electron: electron, Chromium: chrome }),
+      Node: node,
+      'node-llama-cpp': engine.manifest.version,
+      'llama.cpp': engine.manifest.llamaCppVersion,
+    },
+  };
+}
+
+/** The command line already runs on Headroom's own Node. */
+function locateNode(): string {
+  if (!process.versions.electron) return process.execPath;
+  return isSealed ? join(runtimeRoot, NODE) : join(runtimeRoot, 'node_modules', 'node', 'bin', NODE);
+}

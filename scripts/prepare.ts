@@ -1,0 +1,25 @@
+import { join } from 'node:path';
+import { APP_TARGETS, build, CLI_TARGETS } from './build/index.ts';
+import { ensureElectron } from './lib/electron.ts';
+import { dist, root } from './lib/paths.js';
+
+export interface Launch {
+  executablePath: string;
+  args: string[];
+}
+
+/** Chromium refuses to start its sandbox as root. Everyone else keeps it. */
+export const SANDBOX_ARGS = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
+
+/** Builds what the command line needs, and says how to start it. */
+export async function prepareCli(): Promise<Launch> {
+  await build(CLI_TARGETS);
+  return { executablePath: process.execPath, args: [join(dist, 'cli.js')] };
+}
+
+/** Builds and fetches what the window needs, and says how to start it. */
+export async function prepareApp(): Promise<Launch> {
+  const { executable } = await ensureElectron();
+  await build(APP_TARGETS);
+  return { executablePath: executable, args: [root, ...SANDBOX_ARGS] };
+}
