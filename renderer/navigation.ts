@@ -1,0 +1,47 @@
+import { createStore, useStore } from './store.ts';
+
+export type Screen = 'chat' | 'models' | 'settings';
+
+export interface Navigation {
+  screen: Screen;
+  /** Null only while the window starts. */
+  chatId: string | null;
+  /** A message to bring into view. A new object for each jump. */
+  jump: { messageId: number } | null;
+  /** The report that the "Model process crashed" panel shows. */
+  crashReportId: string | null;
+  /** An import dialog to show; without a path it asks for one. */
+  importRequest: { path?: string } | null;
+  isPaletteOpen: boolean;
+  isSidebarOpen: boolean;
+}
+
+export const navigation = createStore<Navigation>({
+  screen: 'chat',
+  chatId: null,
+  jump: null,
+  crashReportId: null,
+  importRequest: null,
+  isPaletteOpen: false,
+  isSidebarOpen: true,
+});
+
+export function useNavigation(): Navigation {
+  return useStore(navigation);
+}
+
+export function navigate(change: Partial<Navigation>): void {
+  navigation.set({ ...navigation.get(), ...change });
+}
+
+export function openScreen(screen: Screen): void {
+  navigate({ screen, jump: null });
+}
+
+export function openChat(chatId: string, messageId?: number | null): void {
+  navigate({ screen: 'chat', chatId, jump: messageId ? { messageId } : null });
+}
+
+export function openCrashReport(crashReportId: string | null): void {
+  navigate({ crashReportId });
+}
