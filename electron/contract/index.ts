@@ -1,0 +1,15 @@
+import { appContract } from './app.ts';
+import { chatsContract } from './chats.ts';
+import { crashesContract, engineContract } from './engine.ts';
+import { modelsContract } from './models.ts';
+import { servingContract } from './serving.ts';
+
+/** Everything that the window can ask of the main process. */
+export const contract = {
+  app: appContract,
+  chats: chatsContract,
+  crashes: crashesContract,
+  engine: engineContract,
+  models: modelsContract,
+  serving: servingContract,
+};

@@ -1,0 +1,46 @@
+import type { MemorySample } from '../../contract/crashes.ts';
+import { MIB } from '../../contract/units.ts';
+import type { SystemMemory } from '../system/memory.ts';
+
+const FLOOR_SHARE = 0.03;
+const LOWEST_FLOOR_BYTES = 128 * MIB;
+const HIGHEST_FLOOR_BYTES = 384 * MIB;
+const ABOUT_TO_FAIL_BYTES = 96 * MIB;
+const RECENT_SAMPLES = 5;
+
+export interface GuardRules {
+  /** The user's ceiling on the model process. */
+  ceilingBytes?: number;
+  /** After "Load anyway". */
+  forced?: boolean;
+}
+
+export interface GuardReading {
+  system: SystemMemory;
+  /** How far available memory fell since the reading before. */
+  fallBytes: number;
+  /** The model process's memory without mapped file pages, where the system tells. */
+  ownBytes?: number;
+}
+
+function floorBytes(totalBytes: number): number {
+  return Math.min(Math.max(totalBytes * FLOOR_SHARE, LOWEST_FLOOR_BYTES), HIGHEST_FLOOR_BYTES);
+}
+
+/** Whether to stop the engine now, because by the next reading the system's own killer may have. */
+export function mustStop({ system, fallBytes, ownBytes = 0 }: GuardReading, rules: GuardRules): boolean {
+  if (rules.forced) return system.availableBytes + system.swapFreeBytes < ABOUT_TO_FAIL_BYTES;
+  if (ownBytes > (rules.ceilingBytes ?? Infinity)) return true;
+  const floor = floorBytes(system.totalBytes);
+  // One steep fall may be the end of a load that fits, so it can only double the floor.
+  return system.availableBytes < floor + Math.min(Math.max(fallBytes, 0), floor);
+}
+
+/** Whether there was memory to spare up to the end, so that a SIGKILL can't have been the system's. */
+export function wasHealthy(samples: MemorySample[], totalBytes: number): boolean | undefined {
+  const recent = samples.slice(-RECENT_SAMPLES).map((sample) => sample.availableMiB * MIB);
+  if (recent.length === 0) return undefined;
+  const lowest = Math.min(...recent);
+  const swing = Math.max(...recent) - lowest;
+  return lowest - swing > 2 * floorBytes(totalBytes);
+}

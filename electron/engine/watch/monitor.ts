@@ -1,0 +1,113 @@
+import type { HostEvent } from '../../../native/host/protocol.ts';
+import type { MemorySample, Observation } from '../../contract/crashes.ts';
+import { MIB } from '../../contract/units.ts';
+import type { HostProcess } from '../host-process.ts';
+import { readSystemMemory } from '../system/memory.ts';
+import { readProcessStats } from '../system/process-stats.ts';
+import { type GuardRules, mustStop, wasHealthy } from './guard.ts';
+import { isHung, type Silence } from './watchdog.ts';
+
+/** Each reading on macOS starts a program. */
+const TICK_MS = process.platform === 'darwin' ? 500 : 100;
+const KEPT_SAMPLES = 300;
+/** Reporting its usage costs the process far less CPU than this share of a core. */
+const WORKING_SHARE = 0.03;
+const WORKING_CPU_MS = 50;
+
+export interface Monitor {
+  /** Runs the guard and the watchdog until the returned function is called. */
+  watch(rules: GuardRules, trip: (observation: Observation) => void): () => void;
+  /** The memory up to now, ending with a fresh sample. */
+  memory(): Promise<{ samples: MemorySample[]; wasHealthy: boolean | undefined }>;
+  peakResidentBytes(): number;
+}
+
+export function createMonitor(host: HostProcess, patienceMs: number): Monitor {
+  const samples: MemorySample[] = [];
+  let reported = { residentBytes: 0, peakResidentBytes: 0, cpuMs: 0 };
+  host.subscribe((event) => {
+    if (event.type === 'usage') reported = event;
+  });
+
+  async function sample(rules: GuardRules): Promise<{ overLimit: boolean; totalBytes: number }> {
+    const system = await readSystemMemory();
+    const stats = readProcessStats(host.pid);
+    const before = samples.at(-1);
+    const fallBytes = before ? before.availableMiB * MIB - system.availableBytes : 0;
+    samples.push({
+      atMs: Date.now(),
+      residentMiB: Math.round((stats ?? reported).residentBytes / MIB),
+      availableMiB: Math.round(system.availableBytes / MIB),
+    });
+    if (samples.length > KEPT_SAMPLES) samples.shift();
+    return {
+      overLimit: mustStop({ system, fallBytes, ownBytes: stats?.ownBytes }, rules),
+      totalBytes: system.totalBytes,
+    };
+  }
+
+  function watch(rules: GuardRules, trip: (observation: Observation) => void): () => void {
+    const signs = trackSignsOfLife();
+    const unsubscribe = host.subscribe(signs.hear);
+    let watching = true;
+    const timer = setInterval(async () => {
+      const stats = readProcessStats(host.pid);
+      if (isHung(signs.tick(stats ?? { cpuMs: reported.cpuMs }), patienceMs)) trip('stopped-by-watchdog');
+      // With no memory left, even the reading can fail.
+      const reading = await sample(rules).catch(() => null);
+      if (watching && reading?.overLimit) trip('stopped-by-memory-guard');
+    }, TICK_MS);
+    return () => {
+      watching = false;
+      clearInterval(timer);
+      unsubscribe();
+    };
+  }
+
+  return {
+    watch,
+    async memory() {
+      const { totalBytes } = await sample({});
+      // The last sample shows what the dead process gave back, so it only counts where there is no other.
+      const judged = samples.length > 1 ? samples.slice(0, -1) : samples;
+      return { samples: judged, wasHealthy: wasHealthy(judged, totalBytes) };
+    },
+    peakResidentBytes: () => (readProcessStats(host.pid) ?? reported).peakResidentBytes,
+  };
+}
+
+interface SignsOfLife {
+  hear(event: HostEvent): void;
+  tick(stats: { cpuMs: number; waitsForDisk?: boolean }): Silence;
+}
+
+/** Its clock advances by ticks, so it stands still while the computer sleeps or Headroom itself is held up. */
+function trackSignsOfLife(): SignsOfLife {
+  let nowMs = 0;
+  let progressAtMs = 0;
+  let messageAtMs = 0;
+  let work = { atMs: 0, cpuMs: 0 };
+  let tokenAtMs: number | null = null;
+  let slowestTokenGapMs: number | null = null;
+  return {
+    hear(event) {
+      messageAtMs = nowMs;
+      if (event.type === 'usage') return;
+      progressAtMs = nowMs;
+      const isToken = event.type === 'part';
+      slowestTokenGapMs = isToken && tokenAtMs !== null ? Math.max(slowestTokenGapMs ?? 0, nowMs - tokenAtMs) : null;
+      tokenAtMs = isToken ? nowMs : null;
+    },
+    tick({ cpuMs, waitsForDisk }) {
+      nowMs += TICK_MS;
+      const worked = cpuMs - work.cpuMs >= Math.max(WORKING_CPU_MS, (nowMs - work.atMs) * WORKING_SHARE);
+      if (worked || waitsForDisk) work = { atMs: nowMs, cpuMs };
+      return {
+        progressMs: nowMs - progressAtMs,
+        workMs: nowMs - work.atMs,
+        messageMs: waitsForDisk === undefined ? null : nowMs - messageAtMs,
+        slowestTokenGapMs,
+      };
+    },
+  };
+}

@@ -1,0 +1,116 @@
+import type { HostCalls, HostEvent } from '../../native/host/protocol.ts';
+import type { CrashFacts, MemorySample, Observation, Phase } from '../contract/crashes.ts';
+import { HeadroomError } from '../contract/errors.ts';
+import type { Backend } from '../contract/hardware.ts';
+import type { Core } from '../core.ts';
+import { type HostExit, startHostProcess } from './host-process.ts';
+import type { GuardRules } from './watch/guard.ts';
+import { createMonitor } from './watch/monitor.ts';
+import { DEFAULT_PATIENCE_SECONDS } from './watch/watchdog.ts';
+
+/** The model process died, hung or returned an error. Either way it is gone. */
+export class Crash extends Error {
+  readonly facts: CrashFacts;
+  readonly memory: MemorySample[];
+
+  constructor(facts: CrashFacts, memory: MemorySample[]) {
+    super('The model process crashed.');
+    this.facts = facts;
+    this.memory = memory;
+  }
+}
+
+export const cancelled = (): HeadroomError => new HeadroomError('cancelled', 'Stopped before it was done.');
+
+export interface CallOptions {
+  guard?: GuardRules;
+  onEvent?: (event: HostEvent) => void;
+  /** Aborting ends the process. */
+  signal?: AbortSignal;
+}
+
+/** A model process under the guard and the watchdog, whose every failure arrives as a `Crash`. */
+export interface WatchedHost {
+  pid: number;
+  exited: Promise<HostExit>;
+  call<T>(phase: Phase, run: (calls: HostCalls) => Promise<T>, options?: CallOptions): Promise<T>;
+  /** For the few calls that may run beside another. A failure is left to that one. */
+  calls: HostCalls;
+  /** Ends the process for a fault that only Headroom can see. */
+  condemn(observed: Observation): Promise<Error>;
+  /** Ends the process for no fault of its own. A running call rejects as cancelled. */
+  end(): Promise<void>;
+  peakResidentBytes(): number;
+}
+
+const NO_EXIT: HostExit = { exitCode: null, signal: null };
+
+export function startWatchedHost(core: Core, backend: Backend, switches: Record<string, string>): WatchedHost {
+  const host = startHostProcess(core, switches);
+  const monitor = createMonitor(host, (Number(core.env.HEADROOM_HANG_SECONDS) || DEFAULT_PATIENCE_SECONDS) * 1000);
+  let phase: Phase = 'probe';
+  let hasExited = false;
+  /** Why Headroom ended the process, so that its own kill is never taken for someone else's. */
+  let ending: { observed?: Observation; engineError?: string; cancelled?: true } | undefined;
+  void host.exited.then(() => (hasExited = true));
+  host.subscribe((event) => {
+    if (event.type === 'warmup') phase = 'warmup';
+  });
+
+  async function kill(why: NonNullable<typeof ending>): Promise<void> {
+    if (!hasExited) ending ??= why;
+    await host.kill();
+  }
+
+  async function failure(): Promise<Error> {
+    const exit = await host.exited;
+    if (ending?.cancelled) return cancelled();
+    const { samples, wasHealthy } = await monitor.memory();
+    const facts: CrashFacts = {
+      platform: process.platform,
+      backend,
+      phase,
+      ...(ending ? NO_EXIT : exit),
+      log: [host.log().trimEnd(), ending?.engineError].filter(Boolean).join('\n'),
+      observed: ending?.observed,
+      memoryWasHealthy: wasHealthy,
+    };
+    return new Crash(facts, samples);
+  }
+
+  const end = (): Promise<void> => kill({ cancelled: true });
+
+  async function call<T>(
+    nextPhase: Phase,
+    run: (calls: HostCalls) => Promise<T>,
+    options: CallOptions = {},
+  ): Promise<T> {
+    const { guard = {}, onEvent = () => {}, signal } = options;
+    if (!hasExited) phase = nextPhase;
+    const unwatch = monitor.watch(guard, (observed) => void kill({ observed }));
+    const unsubscribe = host.subscribe(onEvent);
+    signal?.addEventListener('abort', end);
+    try {
+      if (signal?.aborted) await end();
+      return await run(host.calls);
+    } catch (error) {
+      // A backend that has failed once stays broken, so a process that lives on is ended too.
+      await kill({ engineError: (error as { message?: string }).message });
+      throw await failure();
+    } finally {
+      signal?.removeEventListener('abort', end);
+      unsubscribe();
+      unwatch();
+    }
+  }
+
+  return {
+    pid: host.pid,
+    exited: host.exited,
+    calls: host.calls,
+    peakResidentBytes: monitor.peakResidentBytes,
+    call,
+    end,
+    condemn: (observed) => kill({ observed }).then(failure),
+  };
+}

@@ -1,0 +1,5 @@
+import type { Services } from '../../services.ts';
+
+export function appRoutes(_services: Services) {
+  return {};
+}

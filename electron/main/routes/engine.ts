@@ -1,0 +1,21 @@
+import { implement, type Router } from '@orpc/server';
+import { engineContract } from '../../contract/engine.ts';
+import { follow } from '../../contract/observable.ts';
+import type { Services } from '../../services.ts';
+
+export function engineRoutes({ engine, selection }: Services): Router<typeof engineContract, object> {
+  const route = implement(engineContract);
+  return {
+    watch: route.watch.handler(({ signal }) => follow(selection, signal)),
+    select: route.select.handler(({ input }) => selection.select(input.model, input.force)),
+    unload: route.unload.handler(() => engine.unload()),
+    retry: route.retry.handler(() => selection.retry()),
+    tryFullSpeed: route.tryFullSpeed.handler(() => selection.tryFullSpeed()),
+    hardware: route.hardware.handler(async () => (await engine.planningInput()).hardware),
+    settings: route.settings.handler(() => engine.settings.get()),
+    saveSettings: route.saveSettings.handler(({ input }) => selection.saveSettings(input)),
+    idleMinutes: route.idleMinutes.handler(() => engine.idleMinutes.get()),
+    saveIdleMinutes: route.saveIdleMinutes.handler(({ input }) => engine.idleMinutes.set(input)),
+    tune: route.tune.handler(({ signal }) => selection.tune(signal)),
+  };
+}

@@ -1,0 +1,20 @@
+import type { AnyRouter } from '@orpc/server';
+import type { contract } from '../../contract/index.ts';
+import type { Services } from '../../services.ts';
+import { appRoutes } from './app.ts';
+import { chatsRoutes } from './chats.ts';
+import { crashesRoutes } from './crashes.ts';
+import { engineRoutes } from './engine.ts';
+import { modelsRoutes } from './models.ts';
+import { servingRoutes } from './serving.ts';
+
+export function createRouter(services: Services): Record<keyof typeof contract, AnyRouter> {
+  return {
+    app: appRoutes(services),
+    chats: chatsRoutes(services),
+    crashes: crashesRoutes(services),
+    engine: engineRoutes(services),
+    models: modelsRoutes(services),
+    serving: servingRoutes(services),
+  };
+}

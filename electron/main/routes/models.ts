@@ -1,0 +1,5 @@
+import type { Services } from '../../services.ts';
+
+export function modelsRoutes(_services: Services) {
+  return {};
+}

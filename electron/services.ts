@@ -1,0 +1,45 @@
+import { resolve } from 'node:path';
+import envPaths from 'env-paths';
+import { type ApiSwitch, createApiSwitch } from './api/api-switch.ts';
+import { type Chats, createChats } from './chats/chats.ts';
+import type { Answerer } from './contract/answer.ts';
+import type { Core } from './core.ts';
+import { createEngine, type Engine } from './engine/engine.ts';
+import { createSelection, type Selection } from './engine/selection.ts';
+import { createModels, type Models } from './models/models.ts';
+import { createRemoteServers, type RemoteServers } from './remote/remote-servers.ts';
+import { openDatabase } from './store/database.ts';
+
+export interface Services {
+  core: Core;
+  engine: Engine;
+  selection: Selection;
+  models: Models;
+  chats: Chats;
+  remoteServers: RemoteServers;
+  apiSwitch: ApiSwitch;
+  close(): Promise<void>;
+}
+
+export function dataFolder(env: NodeJS.ProcessEnv): string {
+  return env.HEADROOM_HOME ? resolve(env.HEADROOM_HOME) : envPaths('headroom', { suffix: '' }).data;
+}
+
+/** Builds what the window and the command line share. Nothing starts until it is asked to. */
+export function createServices(surroundings: Omit<Core, 'db'>): Services {
+  const core: Core = { ...surroundings, db: openDatabase(surroundings.home) };
+  const engine = createEngine(core);
+  const selection = createSelection(core, engine);
+  const models = createModels(core, engine);
+  const remoteServers = createRemoteServers(core);
+  const answer: Answerer = (model, request, options) =>
+    model.kind === 'local' ? engine.answer(model, request, options) : remoteServers.answer(model, request, options);
+  const chats = createChats(core, { answer, engine });
+  const apiSwitch = createApiSwitch(core, { engine, models });
+
+  async function close(): Promise<void> {
+    await Promise.all([apiSwitch.close(), chats.close(), models.close(), engine.close()]);
+    core.db.close();
+  }
+  return { core, engine, selection, models, chats, remoteServers, apiSwitch, close };
+}
