@@ -1,0 +1,22 @@
+// Trained models, converted here from their publishers' weights: llama.cpp's own converter would bring in PyTorch.
+import { join } from 'node:path';
+import { cachedFolder } from './cache.ts';
+import { type Gguf, writeGguf } from './gguf.ts';
+import type { HubFile } from './hub.ts';
+import { convertMiniLm, MINILM_FILES } from './minilm.ts';
+import { convertSmolLm2, SMOLLM2_FILES } from './smollm2.ts';
+
+/** SmolLM2 135M Instruct: 30 layers, 8192 tokens of context, 145 MB. */
+export const realChatModel = (): Promise<string> =>
+  converted('SmolLM2-135M-Instruct-Q8_0', SMOLLM2_FILES, convertSmolLm2);
+
+/** all-MiniLM-L6-v2: 384 dimensions, 512 tokens of context, 91 MB. */
+export const realEmbeddingModel = (): Promise<string> => converted('all-MiniLM-L6-v2-F32', MINILM_FILES, convertMiniLm);
+
+async function converted(name: string, sources: HubFile[], convert: () => Promise<Gguf>): Promise<string> {
+  const file = `${name}.gguf`;
+  return join(
+    await cachedFolder(name, sources, async (folder) => writeGguf(join(folder, file), await convert())),
+    file,
+  );
+}

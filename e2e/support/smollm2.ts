@@ -1,0 +1,96 @@
+// SmolLM2 135M Instruct, by Hugging Face under Apache 2.0, as a Q8_0 GGUF. The sizes are its config.json's.
+import { llama } from './architectures.ts';
+import { type Gguf, typed } from './gguf.ts';
+import { fetchFromHub, type HubFile } from './hub.ts';
+import { openSafetensors, toTensor, type Weights } from './safetensors.ts';
+import { TOKEN_TYPE, tokenList } from './vocabulary.ts';
+
+const repo = 'HuggingFaceTB/SmolLM2-135M-Instruct';
+export const SMOLLM2_FILES = [
+  { repo, file: 'model.safetensors', sha256: '5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c' },
+  { repo, file: 'tokenizer.json', sha256: '9ca9acddb6525a194ec8ac7a87f24fbba7232a9a15ffa1af0c1224fcd888e47c' },
+  { repo, file: 'tokenizer_config.json', sha256: '4ec77d44f62efeb38d7e044a1db318f6a939438425312dfa333b8382dbad98df' },
+] as const satisfies HubFile[];
+
+const SIZES = {
+  layers: 30,
+  width: 576,
+  feedForward: 1536,
+  heads: 9,
+  kvHeads: 3,
+  headSize: 64,
+  vocabulary: 49_152,
+  context: 8192,
+};
+const FILE_TYPE_Q8_0 = 7;
+
+const SOURCE_NAMES = Object.entries({
+  token_embd: 'embed_tokens',
+  output_norm: 'norm',
+  blk: 'layers',
+  attn_norm: 'input_layernorm',
+  attn_q: 'self_attn.q_proj',
+  attn_k: 'self_attn.k_proj',
+  attn_v: 'self_attn.v_proj',
+  attn_output: 'self_attn.o_proj',
+  ffn_norm: 'post_attention_layernorm',
+  ffn_gate: 'mlp.gate_proj',
+  ffn_up: 'mlp.up_proj',
+  ffn_down: 'mlp.down_proj',
+});
+
+interface Tokenizer {
+  added_tokens: { id: number }[];
+  model: { vocab: Record<string, number>; merges: string[] };
+}
+
+export async function convertSmolLm2(): Promise<Gguf> {
+  const [weightsFile, tokenizerFile, settingsFile] = SMOLLM2_FILES;
+  const tokenizer: Tokenizer = JSON.parse(String(await fetchFromHub(tokenizerFile)));
+  const settings: { chat_template: string } = JSON.parse(String(await fetchFromHub(settingsFile)));
+  const read = openSafetensors(await fetchFromHub(weightsFile));
+
+  const special = new Set(tokenizer.added_tokens.map((token) => token.id));
+  const tokens = Object.entries(tokenizer.model.vocab)
+    .toSorted(([, a], [, b]) => a - b)
+    .map(([text, id]) => ({ text, type: special.has(id) ? TOKEN_TYPE.control : TOKEN_TYPE.normal }));
+  const layout = llama(SIZES);
+  return {
+    metadata: {
+      ...layout.metadata,
+      'general.name': 'SmolLM2 135M Instruct',
+      'general.license': 'apache-2.0',
+      'general.file_type': FILE_TYPE_Q8_0,
+      'llama.attention.layer_norm_rms_epsilon': typed('f32', 1e-5),
+      'llama.rope.freq_base': typed('f32', 1e5),
+      'tokenizer.ggml.model': 'gpt2',
+      'tokenizer.ggml.pre': 'smollm',
+      ...tokenList(tokens),
+      'tokenizer.ggml.merges': typed('string', tokenizer.model.merges),
+      'tokenizer.ggml.bos_token_id': 1,
+      'tokenizer.ggml.eos_token_id': 2,
+      'tokenizer.ggml.add_bos_token': false,
+      'tokenizer.chat_template': settings.chat_template,
+    },
+    tensors: layout.tensors
+      .filter(({ name }) => name !== 'output.weight') // It is tied to the embeddings.
+      .map(({ name }) => {
+        const weights = read(
+          SOURCE_NAMES.reduce((renamed, [ours, theirs]) => renamed.replace(ours, theirs), `model.${name}`),
+        );
+        return toTensor(name, /attn_[qk]\./.test(name) ? pairRotaryRows(weights) : weights, 'q8_0');
+      }),
+  };
+}
+
+/** Transformers rotates a head's two halves against each other; llama.cpp rotates neighbouring rows. */
+function pairRotaryRows({ shape, values }: Weights): Weights {
+  const { width, headSize } = SIZES;
+  const paired = new Float32Array(values.length);
+  for (let row = 0; row < values.length / width; row++) {
+    const inHead = row % headSize;
+    const source = row - inHead + (inHead % 2) * (headSize / 2) + Math.floor(inHead / 2);
+    paired.set(values.subarray(source * width, (source + 1) * width), row * width);
+  }
+  return { shape, values: paired };
+}
