@@ -1,0 +1,49 @@
+import { readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { DatabaseSync } from 'node:sqlite';
+import { app, type BrowserWindow, Menu, shell } from 'electron';
+import type { Runtime } from '../../core.ts';
+import { checkForUpdates, chooseModelFile, showAbout } from './dialogs.ts';
+import { onOpenRequest } from './instance.ts';
+import { type MenuActions, type MenuCommand, menuTemplate } from './menu.ts';
+import { rememberPlace } from './window-place.ts';
+
+export { chooseModelFile, type MenuCommand };
+export { claimDesktop } from './instance.ts';
+export { windowPlace } from './window-place.ts';
+
+export interface Desktop {
+  window: BrowserWindow;
+  db: DatabaseSync;
+  runtime: Runtime;
+  openModel(path: string): void;
+  send(command: MenuCommand): void;
+}
+
+/** Makes the window behave as a desktop's windows do: menus, a remembered place, and files opened from outside. */
+export function attachDesktop(desktop: Desktop): void {
+  const { window, db } = desktop;
+  rememberPlace(window, db);
+  Menu.setApplicationMenu(Menu.buildFromTemplate(menuTemplate(menuActions(desktop), process.platform)));
+  onOpenRequest((modelPath) => {
+    if (modelPath) desktop.openModel(modelPath);
+    if (window.isDestroyed()) return;
+    if (window.isMinimized()) window.restore();
+    window.focus();
+  });
+}
+
+function menuActions({ window, runtime, openModel, send }: Desktop): MenuActions {
+  // Packaging writes the release page here.
+  const { releasePage } = JSON.parse(readFileSync(join(app.getAppPath(), 'package.json'), 'utf8'));
+  return {
+    send,
+    async openModel() {
+      const path = await chooseModelFile(window);
+      if (path) openModel(path);
+    },
+    showAbout: () => showAbout(window, runtime),
+    showDataFolder: () => shell.openPath(dirname(app.getPath('userData'))),
+    checkForUpdates: releasePage ? () => checkForUpdates(window, releasePage) : null,
+  };
+}
