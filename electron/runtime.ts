@@ -2,8 +2,7 @@ import { basename, dirname, join } from 'node:path';
 import { locateEngine } from '../native/locate.ts';
 import packageInfo from '../package.json' with { type: 'json' };
 import type { Runtime } from './core.ts';
-
-const NODE = process.platform === 'win32' ? 'node.exe' : 'node';
+import { NODE_PROGRAM, ownNode } from './own-node.js';
 
 /** The folder above dist/ or electron/, whichever this code runs from. */
 const codeRoot = dirname(import.meta.dirname);
@@ -32,5 +31,5 @@ export function locateRuntime(): Runtime {
 /** The command line already runs on Headroom's own Node. */
 function locateNode(): string {
   if (!process.versions.electron) return process.execPath;
-  return isSealed ? join(runtimeRoot, NODE) : join(runtimeRoot, 'node_modules', 'node', 'bin', NODE);
+  return isSealed ? join(runtimeRoot, NODE_PROGRAM) : ownNode();
 }

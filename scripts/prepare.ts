@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { SANDBOX_ARGS } from '../electron/cli/window-program.ts';
 import { APP_TARGETS, build, CLI_TARGETS } from './build/index.ts';
 import { ensureElectron } from './lib/electron.ts';
 import { dist, root } from './lib/paths.js';
@@ -7,9 +8,6 @@ export interface Launch {
   executablePath: string;
   args: string[];
 }
-
-/** Chromium refuses to start its sandbox as root. Everyone else keeps it. */
-export const SANDBOX_ARGS = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
 
 /** Builds what the command line needs, and says how to start it. */
 export async function prepareCli(): Promise<Launch> {

@@ -2,11 +2,11 @@
 // installs what is missing, then runs scripts/tasks/NAME.ts on Node 24.
 import nodeModule from 'node:module';
 import { delimiter, dirname, join } from 'node:path';
+import { ownNode } from '../../electron/own-node.js';
 import { dieWithCaller } from '../lib/lifeline.js';
 import { root } from '../lib/paths.js';
 import { run } from '../lib/run.js';
 import { ensureDependencies } from './dependencies.js';
-import { ownNode } from './own-node.js';
 
 dieWithCaller();
 try {

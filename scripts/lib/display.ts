@@ -2,11 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import type { Readable } from 'node:stream';
+import { hasDisplay } from '../../electron/cli/window-program.ts';
 import { hasProgram } from './programs.ts';
-
-export function hasDisplay(): boolean {
-  return process.platform !== 'linux' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
-}
 
 /** Gives this process and its children a display of their own, where there is none and Xvfb is installed. */
 export async function ensureDisplay(): Promise<void> {

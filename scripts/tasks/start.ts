@@ -1,4 +1,4 @@
-import { hasDisplay } from '../lib/display.ts';
+import { hasDisplay, sandboxCure } from '../../electron/cli/window-program.ts';
 import { run } from '../lib/run.js';
 import { prepareApp } from '../prepare.ts';
 
@@ -10,4 +10,13 @@ if (!hasDisplay()) {
 }
 
 const { executablePath, args } = await prepareApp();
-process.exitCode = await run(executablePath, [...args, ...process.argv.slice(2)], { cwd: process.env.INIT_CWD });
+process.exitCode = await run(executablePath, [...args, ...process.argv.slice(2)], {
+  cwd: process.env.INIT_CWD,
+  // Editors built on Electron leave this set in their terminals, and it would turn the app into plain Node.
+  env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined },
+  // The app quits when the channel closes.
+  stdio: ['inherit', 'inherit', 'inherit', 'ipc'],
+});
+
+const cure = process.exitCode !== 0 && sandboxCure(executablePath);
+if (cure) console.error(`\n${cure}`);

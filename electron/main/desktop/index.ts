@@ -2,13 +2,14 @@ import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { DatabaseSync } from 'node:sqlite';
 import { app, type BrowserWindow, Menu, shell } from 'electron';
+import type { CommandId } from '../../contract/commands.ts';
 import type { Runtime } from '../../core.ts';
-import { checkForUpdates, chooseModelFile, showAbout } from './dialogs.ts';
+import { checkForUpdates, showAbout } from './dialogs.ts';
 import { onOpenRequest } from './instance.ts';
-import { type MenuActions, type MenuCommand, menuTemplate } from './menu.ts';
+import { type MenuActions, menuTemplate } from './menu.ts';
 import { rememberPlace } from './window-place.ts';
 
-export { chooseModelFile, type MenuCommand };
+export { chooseModelFile } from './dialogs.ts';
 export { claimDesktop } from './instance.ts';
 export { windowPlace } from './window-place.ts';
 
@@ -17,7 +18,7 @@ export interface Desktop {
   db: DatabaseSync;
   runtime: Runtime;
   openModel(path: string): void;
-  send(command: MenuCommand): void;
+  send(command: CommandId): void;
 }
 
 /** Makes the window behave as a desktop's windows do: menus, a remembered place, and files opened from outside. */
@@ -33,15 +34,11 @@ export function attachDesktop(desktop: Desktop): void {
   });
 }
 
-function menuActions({ window, runtime, openModel, send }: Desktop): MenuActions {
+function menuActions({ window, runtime, send }: Desktop): MenuActions {
   // Packaging writes the release page here.
   const { releasePage } = JSON.parse(readFileSync(join(app.getAppPath(), 'package.json'), 'utf8'));
   return {
     send,
-    async openModel() {
-      const path = await chooseModelFile(window);
-      if (path) openModel(path);
-    },
     showAbout: () => showAbout(window, runtime),
     showDataFolder: () => shell.openPath(dirname(app.getPath('userData'))),
     checkForUpdates: releasePage ? () => checkForUpdates(window, releasePage) : null,

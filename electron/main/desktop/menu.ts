@@ -1,10 +1,8 @@
 import type { MenuItemConstructorOptions as Item } from 'electron';
-
-export type MenuCommand = 'new-chat' | 'search' | 'models' | 'settings' | 'toggle-sidebar' | 'import-chats';
+import { type CommandId, COMMANDS } from '../../contract/commands.ts';
 
 export interface MenuActions {
-  send(command: MenuCommand): void;
-  openModel(): void;
+  send(command: CommandId): void;
   showAbout(): void;
   showDataFolder(): void;
   /** Null in a build without a release page. */
@@ -16,13 +14,8 @@ const SEPARATOR: Item = { type: 'separator' };
 /** macOS keeps About, Settings and Quit in the app's own menu; elsewhere they go under File and Help. */
 export function menuTemplate(actions: MenuActions, platform: NodeJS.Platform): Item[] {
   const isMac = platform === 'darwin';
-  const command = (id: MenuCommand, label: string, accelerator?: string): Item => ({
-    id,
-    label,
-    accelerator,
-    click: () => actions.send(id),
-  });
-  const settings = command('settings', 'Settings…', 'CmdOrCtrl+,');
+  const commands = (...ids: CommandId[]): Item[] =>
+    ids.map((id) => ({ id, ...COMMANDS[id], click: () => actions.send(id) }));
   const about: Item = { id: 'about', label: 'About Headroom', click: actions.showAbout };
   const updates: Item[] = actions.checkForUpdates
     ? [{ id: 'check-for-updates', label: 'Check for updates…', click: actions.checkForUpdates }]
@@ -32,27 +25,22 @@ export function menuTemplate(actions: MenuActions, platform: NodeJS.Platform): I
     role: 'appMenu',
     submenu: groups(
       [about, ...updates],
-      [settings],
+      commands('settings'),
       [{ role: 'services' }],
       [{ role: 'hide' }, { role: 'hideOthers' }, { role: 'unhide' }],
       [{ role: 'quit' }],
     ),
   };
   const file = groups(
-    [
-      command('new-chat', 'New chat', 'CmdOrCtrl+N'),
-      { id: 'open-model', label: 'Open model…', accelerator: 'CmdOrCtrl+O', click: actions.openModel },
-      command('import-chats', 'Import chats…'),
-    ],
-    isMac ? [] : [settings],
+    commands('new-chat', 'attach-files'),
+    commands('open-model', 'unload-model'),
+    commands('import-chats', 'export-chat', 'export-all'),
+    isMac ? [] : commands('settings'),
     [{ role: isMac ? 'close' : 'quit' }],
   );
   const view = groups(
-    [
-      command('search', 'Search chats', 'CmdOrCtrl+K'),
-      command('models', 'Models', 'CmdOrCtrl+L'),
-      command('toggle-sidebar', 'Show or hide sidebar', 'CmdOrCtrl+B'),
-    ],
+    commands('palette', 'search', 'focus-composer'),
+    commands('models', 'toggle-sidebar'),
     [{ role: 'resetZoom' }, { role: 'zoomIn', accelerator: 'CmdOrCtrl+=' }, { role: 'zoomOut' }],
     [{ role: 'togglefullscreen' }],
   );
