@@ -12,6 +12,7 @@ export type ErrorCause =
   | 'download-failed'
   | 'import-failed'
   | 'database-unusable'
+  | 'window-unavailable'
   | 'remote-failed';
 
 /** A failure whose message is written for the user. It reaches the window, the terminal and the API as it is. */

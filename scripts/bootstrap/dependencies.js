@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { ownNode } from '../../electron/own-node.js';
 import { exclusively } from '../lib/exclusive.js';
 import { root } from '../lib/paths.js';
 import { step } from '../lib/run.js';
@@ -39,12 +40,20 @@ function readPackages(lockFile) {
   return JSON.parse(readFileSync(lockFile, 'utf8')).packages;
 }
 
-function install() {
+async function install() {
+  const { npm_node_execpath: usersNode, npm_execpath: npm } = process.env;
+  if (!usersNode || !npm) throw new Error('Dependencies are missing. Run "npm install" first.');
   console.error('Installing dependencies…');
-  const { npm_node_execpath: node, npm_execpath: npm } = process.env;
-  if (!node || !npm) throw new Error('Dependencies are missing. Run "npm install" first.');
-  // Left to itself, node-llama-cpp's install script may compile an engine that Headroom never opens.
-  const env = { ...process.env, NODE_LLAMA_CPP_SKIP_DOWNLOAD: 'true' };
-  const flags = ['--no-save', '--include=dev', '--include=optional', '--loglevel=error'];
-  return step(node, [npm, 'install', ...flags], { cwd: root, env });
+  const args = [
+    npm,
+    'install',
+    '--no-save',
+    '--include=dev',
+    '--include=optional',
+    '--ignore-scripts',
+    '--loglevel=error',
+  ];
+  await step(usersNode, args, { cwd: root });
+  // npm silently leaves out optional packages that ask for a newer Node than it runs on, as the bundlers' binaries do.
+  await step(ownNode(), args, { cwd: root, stdio: ['ignore', 'ignore', 2] });
 }
