@@ -25,3 +25,29 @@ export interface EngineInstall {
   /** Why this is the stock engine, and what to install. */
   notice: string | null;
 }
+
+export const MANIFEST_FILE = 'manifest.json';
+export const PINNED_VERSION = '3.21.1';
+export const STOCK_SPLIT_INPUTS = 30;
+export const PATCHED_SPLIT_INPUTS = 128;
+
+export const PATCHED_FEATURES: EngineFeature[] = [
+  'tensor-placement',
+  'device-choice',
+  'output-limit',
+  'thread-pool',
+  'repack-switch',
+  'lazy-tensors',
+  'drafting',
+];
+
+/** What an engine without a manifest counts as. Only the pinned version is known to grow its split inputs. */
+export function assumeManifest(version: string, llamaCppVersion: string): EngineManifest {
+  const isPinned = version === PINNED_VERSION;
+  return {
+    version,
+    llamaCppVersion,
+    features: isPinned ? ['lazy-tensors', 'drafting'] : [],
+    splitInputs: { limit: STOCK_SPLIT_INPUTS, grows: isPinned },
+  };
+}

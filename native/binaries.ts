@@ -1,0 +1,43 @@
+import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import type { Backend } from '../electron/contract/hardware.ts';
+
+export const ADDON_FILE = 'llama-addon.node';
+
+const SYSTEM_NAMES: Partial<Record<NodeJS.Platform, string>> = { darwin: 'mac', win32: 'win' };
+
+/** node-llama-cpp's name for this computer's build of a backend, such as `linux-x64-vulkan`. */
+export function buildName(backend: Backend): string {
+  const target = `${SYSTEM_NAMES[process.platform] ?? process.platform}-${process.arch}`;
+  return backend === 'cpu' ? target : `${target}-${backend}`;
+}
+
+/** The folder of the package that code in `from` would import. Unlike `require.resolve`, it ignores export maps. */
+export function findPackage(from: string, name: string): string | undefined {
+  const searched = createRequire(join(from, 'package.json')).resolve.paths(name) ?? [];
+  return searched.map((folder) => join(folder, name)).find((folder) => existsSync(join(folder, 'package.json')));
+}
+
+/** The folder that holds an engine's addon and libraries for a backend. */
+export function findBinaries(engineFolder: string, backend: Backend): string | undefined {
+  return binariesFolders(engineFolder, backend, '').find((folder) => existsSync(join(folder, ADDON_FILE)));
+}
+
+/** The folder with the CUDA backend for an older toolkit, which comes in a package of its own. */
+export function findCudaFallback(engineFolder: string): string | undefined {
+  return binariesFolders(engineFolder, 'cuda', '-ext')
+    .map((folder) => join(folder, 'fallback'))
+    .find((folder) => existsSync(folder));
+}
+
+function binariesFolders(engineFolder: string, backend: Backend, packageSuffix: string): string[] {
+  const name = buildName(backend);
+  const owners = [engineFolder];
+  // Our build is no package, so stock binaries that happen to lie above it can't pass for its own.
+  if (existsSync(join(engineFolder, 'package.json'))) {
+    const prebuilt = findPackage(engineFolder, `@node-llama-cpp/${name}${packageSuffix}`);
+    if (prebuilt) owners.push(prebuilt);
+  }
+  return owners.map((owner) => join(owner, 'bins', name));
+}

@@ -1,0 +1,90 @@
+import type { AnswerPart, AnswerRequest, Turn } from '../../electron/contract/answer.ts';
+import { HeadroomError } from '../../electron/contract/errors.ts';
+import type { GgufHeader } from '../../electron/models/gguf/header.ts';
+import { endsInReasoning, findReasoningSyntax, HARMONY, type ReasoningSyntax, spellAnswer } from './reasoning.ts';
+import { ChatTemplate, type Message } from './template.ts';
+import { type CallSyntax, callMessages, describeTools, findCallSyntax, teachTools } from './tools.ts';
+import type { Vocabulary } from './vocabulary.ts';
+
+/** How one model writes a conversation: its template, its reasoning and its tool calls. */
+export class ChatFormat {
+  readonly reasoning: ReasoningSyntax;
+  readonly #vocabulary: Vocabulary;
+  readonly #template: ChatTemplate;
+  #calls: CallSyntax | undefined;
+
+  constructor(metadata: GgufHeader['metadata'], vocabulary: Vocabulary) {
+    const text = metadata['tokenizer.chat_template'];
+    this.#vocabulary = vocabulary;
+    this.#template = new ChatTemplate({
+      text: typeof text === 'string' ? text : undefined,
+      bosText: vocabulary.bosText,
+      eosText: vocabulary.eosText,
+      knowsChatMl: vocabulary.encodeContinuation('<|im_end|>').length === 1,
+    });
+    this.reasoning = findReasoningSyntax(this.#template.text);
+  }
+
+  get calls(): CallSyntax {
+    return (this.#calls ??= findCallSyntax(this.#template));
+  }
+
+  get stopStrings(): string[] {
+    return this.#template.stopStrings;
+  }
+
+  get canToggleReasoning(): boolean {
+    const [on, off] = [true, false].map((reasoning) => this.#template.render([{ role: 'user', content: 'Hello' }], switches(reasoning)));
+    return on !== off || endsInReasoning(on ?? '', this.reasoning) || this.reasoning === HARMONY;
+  }
+
+  /** Turns whose texts can't be read as control tokens. */
+  escapeTurns(turns: Turn[]): Turn[] {
+    const { open, close } = this.reasoning;
+    const escape = (text: string): string => this.#vocabulary.escape(text, [open, close]);
+    return turns.map((turn) =>
+      turn.role === 'assistant'
+        ? {
+            ...turn,
+            parts: turn.parts.map((part) => ({ ...part, text: escape(part.text) })),
+            toolCalls: turn.toolCalls?.map((call) => ({ ...call, result: escape(call.result) })),
+          }
+        : { ...turn, text: escape(turn.text) },
+    );
+  }
+
+  /** The prompt up to where the model starts to write. */
+  render(turns: Turn[], { tools = [], reasoning }: AnswerRequest): string {
+    const messages = turns.flatMap((turn) => this.#messages(turn));
+    const variables = switches(reasoning);
+    if (tools.length > 0 && this.calls.isNative) variables.tools = describeTools(tools);
+    else if (tools.length > 0) addToSystem(messages, this.#vocabulary.escape(teachTools(tools), []));
+    const prompt = this.#template.render(messages, variables);
+    if (prompt === undefined) throw new HeadroomError('invalid-input', "This model's chat template doesn't accept these messages.");
+    return prompt;
+  }
+
+  /** What follows `prompt`: the answer so far, or with `skipsReasoning` the markers that lead straight to its text. */
+  spellOpening(prompt: string, parts: AnswerPart[], skipsReasoning: boolean): string {
+    const escaped = parts.map((part) => ({ ...part, text: this.#vocabulary.escape(part.text, []) }));
+    const opening: AnswerPart[] = parts.length === 0 && skipsReasoning ? [{ kind: 'text', text: '' }] : escaped;
+    return spellAnswer(opening, this.reasoning, endsInReasoning(prompt, this.reasoning));
+  }
+
+  #messages(turn: Turn): Message[] {
+    if (turn.role !== 'assistant') return [{ role: turn.role, content: turn.text }];
+    // Models are trained on histories without the reasoning of earlier answers.
+    const content = turn.parts.flatMap(({ kind, text }) => (kind === 'text' ? [text] : [])).join('');
+    return turn.toolCalls?.length ? callMessages(content, turn.toolCalls, this.calls) : [{ role: 'assistant', content }];
+  }
+}
+
+/** The two names by which templates turn reasoning on and off. */
+function switches(reasoning: boolean | undefined): Record<string, unknown> {
+  return reasoning === undefined ? {} : { enable_thinking: reasoning, thinking: reasoning };
+}
+
+function addToSystem(messages: Message[], text: string): void {
+  if (messages[0]?.role === 'system') messages[0].content += `\n\n${text}`;
+  else messages.unshift({ role: 'system', content: text });
+}

@@ -1,0 +1,141 @@
+import { HeadroomError } from '../../electron/contract/errors.ts';
+
+interface Schema {
+  $ref?: string;
+  type?: string | string[];
+  const?: unknown;
+  enum?: unknown[];
+  anyOf?: Subschema[];
+  oneOf?: Subschema[];
+  allOf?: Subschema[];
+  properties?: Record<string, Subschema>;
+  required?: string[];
+  additionalProperties?: Subschema;
+  items?: Subschema;
+  prefixItems?: Subschema[];
+  minItems?: number;
+  maxItems?: number;
+  minLength?: number;
+  maxLength?: number;
+  format?: string;
+}
+type Subschema = Schema | boolean;
+
+/** llama.cpp expands a repetition into rules, and refuses large ones. */
+const MAX_REPETITIONS = 1000;
+
+const BASIC_RULES = String.raw`
+ws ::= (" " | "\n" [ \t]{0,20})?
+char ::= [^"\\\x00-\x1F] | "\\" (["\\/bfnrt] | "u" [0-9a-fA-F]{4})
+string ::= "\"" char* "\""
+integer ::= "-"? ("0" | [1-9] [0-9]{0,14})
+number ::= integer ("." [0-9]{1,16})? ([eE] [-+]? [0-9]{1,2})?
+boolean ::= "true" | "false"
+null ::= "null"
+object ::= "{" ws (string ":" ws value ("," ws string ":" ws value)* ws)? "}"
+array ::= "[" ws (value ("," ws value)* ws)? "]"
+value ::= object | array | string | number | boolean | null
+date ::= [0-9]{4} "-" ("0" [1-9] | "1" [0-2]) "-" ("0" [1-9] | [12] [0-9] | "3" [01])
+hour ::= ([01] [0-9] | "2" [0-3]) ":" [0-5] [0-9]
+time ::= hour ":" [0-5] [0-9] ("." [0-9]{1,6})? ("Z" | [+-] hour)
+date-time ::= date "T" time
+`;
+const FORMATS = ['date', 'time', 'date-time'];
+const COMMA = '"," ws';
+
+/** GBNF for exactly this text. Its escapes are JSON's, short of two. */
+export function literal(text: string): string {
+  return JSON.stringify(text).replace(/\\./g, (escape) => ({ '\\b': '\\x08', '\\f': '\\x0C' })[escape] ?? escape);
+}
+
+export const either = (choices: string[]): string => `(${choices.join(' | ')})`;
+
+/** Builds a llama.cpp grammar from JSON schemas. docs/engine.md lists the keywords that it follows. */
+export class GrammarBuilder {
+  readonly #rules: string[] = [];
+  readonly #named = new Map<Subschema, string>();
+
+  /** An expression for the JSON that `schema` allows. The empty schema asks for any object. */
+  json(schema: object): string {
+    return Object.keys(schema).length === 0 ? 'object' : this.#rule(schema, schema);
+  }
+
+  build(root: string): string {
+    return [`root ::= ${root}`, ...this.#rules, BASIC_RULES].join('\n');
+  }
+
+  /** Each schema gets its name before its body, so that it can refer to itself. */
+  #rule(schema: Subschema, document: Schema): string {
+    if (typeof schema === 'boolean') return 'value';
+    let name = this.#named.get(schema);
+    if (!name) {
+      name = `schema-${this.#named.size}`;
+      this.#named.set(schema, name);
+      const body = this.#body(schema, document);
+      this.#rules.push(`${name} ::= ${body}`);
+    }
+    return name;
+  }
+
+  #body(schema: Schema, document: Schema): string {
+    if (schema.$ref) return this.#rule(resolveReference(schema.$ref, document), document);
+    const values = 'const' in schema ? [schema.const] : schema.enum;
+    if (values) return either(values.map((value) => literal(JSON.stringify(value))));
+    const choices = schema.anyOf ?? schema.oneOf ?? (schema.allOf?.length === 1 ? schema.allOf : undefined);
+    if (choices) return either(choices.map((choice) => this.#rule(choice, document)));
+    const implied = schema.properties ? 'object' : (schema.items ?? schema.prefixItems) ? 'array' : 'value';
+    return either([schema.type ?? implied].flat().map((type) => this.#ofType(type, schema, document)));
+  }
+
+  #ofType(type: string, schema: Schema, document: Schema): string {
+    if (type === 'object') return this.#object(schema, document);
+    if (type === 'array') return this.#array(schema, document);
+    if (type !== 'string') return type;
+    const text = FORMATS.find((format) => format === schema.format) ?? `char${times(schema.minLength, schema.maxLength)}`;
+    return `"\\"" ${text} "\\""`;
+  }
+
+  #object({ properties = {}, required = [], additionalProperties }: Schema, document: Schema): string {
+    const names = [...new Set([...Object.keys(properties), ...required])];
+    const other = this.#rule(additionalProperties ?? true, document);
+    if (names.length === 0 && additionalProperties !== false) {
+      const entry = `string ":" ws ${other}`;
+      return `"{" ws (${entry} (${COMMA} ${entry})* ws)? "}"`;
+    }
+    const entries = names.map((name) => ({
+      text: `${literal(`${JSON.stringify(name)}:`)} ws ${Object.hasOwn(properties, name) ? this.#rule(properties[name] ?? true, document) : other}`,
+      isRequired: required.includes(name),
+    }));
+    // Properties keep their order. Any of them may come first, up to the first required one.
+    const firstRequired = entries.findIndex(({ isRequired }) => isRequired);
+    const openings = entries.slice(0, firstRequired < 0 ? undefined : firstRequired + 1).map(({ text }, index) => {
+      const rest = entries.slice(index + 1).map((entry) => `(${COMMA} ${entry.text})${entry.isRequired ? '' : '?'}`);
+      return [text, ...rest, 'ws'].join(' ');
+    });
+    return `"{" ws ${openings.length > 0 ? either(openings) + (firstRequired < 0 ? '?' : '') : ''} "}"`;
+  }
+
+  #array({ items, prefixItems = [], minItems = 0, maxItems }: Schema, document: Schema): string {
+    if (maxItems === 0 || (items === false && prefixItems.length === 0)) return '"[]"';
+    const item = this.#rule(items ?? true, document);
+    const first = prefixItems.length > 0 ? prefixItems.slice(0, maxItems).map((schema) => this.#rule(schema, document)) : [item];
+    const most = items === false ? 0 : maxItems && maxItems - first.length;
+    const rest = most === 0 ? '' : `(${COMMA} ${item})${times(Math.max(0, minItems - first.length), most)}`;
+    return `"[" ws (${first.join(` ${COMMA} `)} ${rest} ws)${minItems > 0 ? '' : '?'} "]"`;
+  }
+}
+
+/** A smaller maximum still meets the schema. */
+function times(min = 0, max?: number): string {
+  if (min > MAX_REPETITIONS) throw new HeadroomError('invalid-input', `A schema can't ask for a minimum above ${MAX_REPETITIONS}.`);
+  return `{${min},${max === undefined ? '' : Math.min(max, MAX_REPETITIONS)}}`;
+}
+
+function resolveReference(reference: string, document: Schema): Subschema {
+  const [origin, ...path] = reference.split('/');
+  const target = path
+    .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'))
+    .reduce<unknown>((parent, key) => (parent as Record<string, unknown> | undefined)?.[key], document);
+  if (origin !== '#' || !target) throw new HeadroomError('invalid-input', `The schema has nothing at ${reference}.`);
+  return target as Subschema;
+}

@@ -1,0 +1,52 @@
+import type { AnswerRequest } from '../../electron/contract/answer.ts';
+import { MIB } from '../../electron/contract/units.ts';
+import type { Addon } from './addon.ts';
+import { perSecond } from './answer.ts';
+import { generate } from './generate.ts';
+import type { Model, Report } from './model.ts';
+import { Prompt } from './prompt.ts';
+import type { HostCalls } from './protocol.ts';
+import { Sampler } from './sampler.ts';
+
+const RANKED_TOKENS = 20;
+const TIMING_TEXT = 'A river starts as rain on high ground, gathers into streams, and carries sand down to the sea. ';
+/** Larger than a desktop processor's caches. */
+const COPY_BYTES = 128 * MIB;
+
+export async function rankNextTokens(model: Model, request: AnswerRequest, report: Report): ReturnType<HostCalls['nextTokens']> {
+  const { tokens } = new Prompt(request, model.format, model.vocabulary).fit(model.options.contextSize);
+  using sampler = new Sampler(model, { temperature: 1, topK: RANKED_TOKENS, topP: 1, minP: 0, repeatPenalty: 1 });
+  model.sequence.clear();
+  return await sampler.rank(await model.sequence.read(tokens, { onProgress: (ratio) => report({ type: 'reading', ratio }) }));
+}
+
+export async function timeModel(model: Model, size: { promptTokens: number; tokens: number }, report: Report): ReturnType<HostCalls['time']> {
+  const { sequence, options } = model;
+  const words = model.vocabulary.encodeText(TIMING_TEXT);
+  const length = Math.max(1, Math.min(size.promptTokens, options.contextSize - size.tokens));
+  const prompt = Array.from({ length }, (_, index) => words[index % words.length] ?? 0);
+  using sampler = new Sampler(model, model.sampling);
+  sequence.clear();
+
+  const startedAt = performance.now();
+  const output = await sequence.read(prompt, { onProgress: (ratio) => report({ type: 'reading', ratio }) });
+  const readAt = performance.now();
+  const tokens = generate({ ...options, sequence, sampler, output });
+  await tokens.next();
+  let count = 0;
+  for (; count < size.tokens && !(await tokens.next()).done; count++) report({ type: 'part', part: { kind: 'text', text: '' }, tokens: 1 });
+  return { tokensPerSecond: perSecond(count, performance.now() - readAt), promptTokensPerSecond: perSecond(length, readAt - startedAt) };
+}
+
+export function measureBandwidth({ headroom }: Addon, threads: number, hasGpu: boolean): { ram: number; vram: number | null } {
+  if (!headroom) return { ram: copyBandwidth(), vram: null };
+  return { ram: headroom.measureBandwidth(-1, threads), vram: (hasGpu && headroom.measureBandwidth(0, threads)) || null };
+}
+
+/** A rough figure for stock, which can run no graph of ours: one thread reading and writing. */
+function copyBandwidth(): number {
+  const memory = Buffer.alloc(2 * COPY_BYTES, 1);
+  const startedAt = performance.now();
+  memory.copyWithin(COPY_BYTES, 0, COPY_BYTES);
+  return perSecond(2 * COPY_BYTES, performance.now() - startedAt);
+}

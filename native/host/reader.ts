@@ -1,0 +1,118 @@
+import type { AnswerPart } from '../../electron/contract/answer.ts';
+import type { ReasoningSyntax } from './reasoning.ts';
+
+/**
+ * `start` may still become reasoning, and each `before` state drops the line breaks that follow a marker.
+ * `call` collects a tool call, and `stopped` follows a stop string.
+ */
+export type ReaderState = 'start' | 'before-reasoning' | 'reasoning' | 'before-text' | 'text' | 'call' | 'stopped';
+
+export interface ReaderRules {
+  reasoning: ReasoningSyntax;
+  stop: string[];
+  /** The text that opens a tool call, where tools are on offer. */
+  callTrigger?: string;
+  /** Whether the tokenizer's added space comes before the answer. */
+  dropsSpace: boolean;
+}
+
+/** Sorts a model's streaming output into reasoning, text and a tool call. It holds back whatever may yet become a marker. */
+export class AnswerReader {
+  readonly #rules: ReaderRules;
+  #state: ReaderState;
+  #held = '';
+
+  constructor(rules: ReaderRules, state: ReaderState) {
+    this.#rules = rules;
+    this.#state = state;
+  }
+
+  get state(): ReaderState {
+    return this.#state;
+  }
+
+  /** In the state `call`, the call so far. */
+  get held(): string {
+    return this.#held;
+  }
+
+  push(text: string): AnswerPart[] {
+    this.#held += text;
+    const parts: AnswerPart[] = [];
+    for (let before; before !== this.#state; ) {
+      before = this.#state;
+      parts.push(...this.#advance());
+    }
+    return parts.filter((part) => part.text !== '');
+  }
+
+  /** Releases what was held back in vain, or a call that came to nothing. */
+  flush(): AnswerPart[] {
+    if (this.#state === 'stopped' || this.#held === '') return [];
+    const kind = this.#state === 'reasoning' ? 'reasoning' : 'text';
+    if (this.#state === 'call') this.#state = 'text';
+    return [{ kind, text: this.#take(this.#held.length) }];
+  }
+
+  #advance(): AnswerPart[] {
+    const { open, close, textLead } = this.#rules.reasoning;
+    switch (this.#state) {
+      case 'start':
+        this.#skipLead(open, 'before-reasoning', 'before-text');
+        return [];
+      case 'before-reasoning':
+        this.#held = this.#held.replace(/^\n+/, '');
+        if (this.#held !== '') this.#state = 'reasoning';
+        return [];
+      case 'before-text':
+        this.#held = this.#held.replace(this.#rules.dropsSpace ? /^\n* ?\n*/ : /^\n+/, '');
+        if (textLead) this.#skipLead(textLead, 'text', 'text');
+        else if (this.#held !== '') this.#state = 'text';
+        return [];
+      case 'reasoning': {
+        const { text, marker } = this.#takeUntil([close]);
+        if (marker) this.#enter('before-text', marker.length);
+        return [{ kind: 'reasoning', text }];
+      }
+      case 'text': {
+        const { stop, callTrigger } = this.#rules;
+        const { text, marker } = this.#takeUntil(callTrigger ? [callTrigger, ...stop] : stop);
+        if (marker) this.#state = marker === callTrigger ? 'call' : 'stopped';
+        return [{ kind: 'text', text }];
+      }
+      case 'call':
+      case 'stopped':
+        return [];
+    }
+  }
+
+  /** Waits until it is clear whether the held text starts with `lead`, white space aside. */
+  #skipLead(lead: string, found: ReaderState, missing: ReaderState): void {
+    const text = this.#held.trimStart();
+    if (text.startsWith(lead)) this.#enter(found, this.#held.length - text.length + lead.length);
+    else if (!lead.startsWith(text)) this.#state = missing;
+  }
+
+  #enter(state: ReaderState, markerLength: number): void {
+    this.#take(markerLength);
+    this.#state = state;
+  }
+
+  /** Takes the text before the first of `markers`, or before an ending that one of them starts with. */
+  #takeUntil(markers: string[]): { text: string; marker?: string } {
+    const [first] = markers
+      .map((marker) => ({ marker, at: this.#held.indexOf(marker) }))
+      .filter(({ at }) => at >= 0)
+      .sort((a, b) => a.at - b.at);
+    if (first) return { text: this.#take(first.at), marker: first.marker };
+    let safe = 0;
+    while (safe < this.#held.length && !markers.some((marker) => marker.startsWith(this.#held.slice(safe)))) safe++;
+    return { text: this.#take(safe) };
+  }
+
+  #take(length: number): string {
+    const text = this.#held.slice(0, length);
+    this.#held = this.#held.slice(length);
+    return text;
+  }
+}

@@ -1,0 +1,92 @@
+import { Template } from '@huggingface/jinja';
+
+export interface Message {
+  role: 'system' | 'user' | 'assistant' | 'tool';
+  content: string;
+  [field: string]: unknown;
+}
+
+export interface TemplateSource {
+  /** The model's own Jinja template, if it has one. */
+  text: string | undefined;
+  bosText: string;
+  eosText: string;
+  knowsChatMl: boolean;
+}
+
+const CHAT_ML =
+  '{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}' +
+  '{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}';
+
+const TRANSCRIPT =
+  '{% for m in messages %}{{ m.role | capitalize }}: {{ m.content }}\n\n{% endfor %}' +
+  '{% if add_generation_prompt %}Assistant:{% endif %}';
+
+const PROBE = 'PROBE_TEXT';
+
+/** A model's chat template. One that is missing or broken gives way to ChatML, or to a plain transcript. */
+export class ChatTemplate {
+  readonly text: string;
+  readonly #source: TemplateSource;
+  readonly #template: Template;
+  readonly #takesSystem: boolean;
+
+  constructor(source: TemplateSource) {
+    this.#source = source;
+    const own = source.text === undefined ? undefined : compile(source.text, source);
+    this.text = own && source.text ? source.text : source.knowsChatMl ? CHAT_ML : TRANSCRIPT;
+    this.#template = own ?? new Template(this.text);
+    const probe: Message[] = [
+      { role: 'system', content: PROBE },
+      { role: 'user', content: 'Hello' },
+    ];
+    this.#takesSystem = tryRender(this.#template, source, probe)?.includes(PROBE) ?? false;
+  }
+
+  /** A base model ends no turn, but goes on to write the next. */
+  get stopStrings(): string[] {
+    return this.text === TRANSCRIPT ? ['\n\nUser:', '\nUser:'] : [];
+  }
+
+  /** The prompt for the next answer, or undefined where the template rejects these messages. */
+  render(messages: Message[], variables: Record<string, unknown> = {}): string | undefined {
+    const asGiven = this.#takesSystem || messages.every(({ role }) => role !== 'system');
+    const attempts = [messages, alternate(messages, this.#takesSystem), alternate(messages, false)].slice(asGiven ? 0 : 2);
+    for (const attempt of attempts) {
+      const prompt = tryRender(this.#template, this.#source, attempt, variables);
+      if (prompt !== undefined) return prompt;
+    }
+    return undefined;
+  }
+}
+
+function compile(text: string, source: TemplateSource): Template | undefined {
+  try {
+    const template = new Template(text);
+    return tryRender(template, source, [{ role: 'user', content: PROBE }])?.includes(PROBE) ? template : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function tryRender(template: Template, source: TemplateSource, messages: Message[], variables = {}): string | undefined {
+  try {
+    return template.render({ messages, add_generation_prompt: true, bos_token: source.bosText, eos_token: source.eosText, ...variables });
+  } catch {
+    return undefined;
+  }
+}
+
+/** For strict templates: at most one system message, at the start, and then the user and the assistant in turns. */
+function alternate(messages: Message[], takesSystem: boolean): Message[] {
+  const joined: Message[] = [];
+  for (const message of messages) {
+    const staysSystem = takesSystem && joined.every(({ role }) => role === 'system');
+    const role = message.role === 'system' && !staysSystem ? 'user' : message.role;
+    const last = joined.at(-1);
+    if (role === 'assistant' && (!last || last.role === 'system')) joined.push({ role: 'user', content: '' });
+    if (last?.role === role && role !== 'tool' && !message.tool_calls) last.content += `\n\n${message.content}`;
+    else joined.push({ ...message, role });
+  }
+  return joined;
+}

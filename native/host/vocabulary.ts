@@ -1,0 +1,96 @@
+import type { AddonModel } from './addon.ts';
+
+const ATTRIBUTE = { unknown: 1, normal: 4, control: 8, byte: 32 };
+const WORDPIECE = 3;
+
+/** A noncharacter that marks where text is tokenized in two halves, so that no token spans it. */
+const SEAM = '\uFDD0';
+
+/** Byte-level vocabularies spell printable bytes as themselves, and the others as U+0100 onwards. */
+const UNPRINTABLE_BYTES = Array.from({ length: 256 }, (_, byte) => byte).filter(
+  (byte) => byte <= 0x20 || (byte >= 0x7f && byte <= 0xa0) || byte === 0xad,
+);
+
+/** Turns text into a model's tokens and back, without losing or adding a byte. */
+export class Vocabulary {
+  readonly #model: AddonModel;
+  readonly #isByteLevel: boolean;
+  /** Whether the tokenizer puts a space before every text, which the model then says too. */
+  readonly addsSpace: boolean;
+
+  constructor(model: AddonModel) {
+    this.#model = model;
+    const spell = (text: string): string => Array.from(model.tokenize(text, false), (token) => this.spelling(token)).join('');
+    this.#isByteLevel = spell('a b').includes('Ġ');
+    this.addsSpace = /^(▁|<0x20>)/.test(spell('a'));
+  }
+
+  get bosText(): string {
+    return this.spelling(this.#model.tokenBos());
+  }
+
+  get eosText(): string {
+    return this.spelling(this.#model.tokenEos());
+  }
+
+  spelling(token: number): string {
+    return token < 0 ? '' : this.#model.getTokenString(token);
+  }
+
+  endsAnswer(token: number): boolean {
+    return this.#model.isEogToken(token);
+  }
+
+  isControl(token: number): boolean {
+    return (this.#model.getTokenAttributes(token) & (ATTRIBUTE.control | ATTRIBUTE.unknown)) !== 0;
+  }
+
+  /** Text that means only itself. */
+  encodeText(text: string): number[] {
+    return Array.from(this.#model.tokenize(text, false));
+  }
+
+  /** Text that goes on from other text, with its control tokens. */
+  encodeContinuation(text: string): number[] {
+    if (!this.addsSpace) return Array.from(this.#model.tokenize(text, true));
+    // A line break takes the added space, and joins no token after it.
+    const lead = this.#model.tokenize('\n', true).length;
+    return Array.from(this.#model.tokenize(`\n${text}`, true)).slice(lead);
+  }
+
+  /** A whole prompt, in which only what went through `escape` can't be a control token. */
+  encodePrompt(prompt: string): number[] {
+    const [first = '', ...rest] = prompt.split(SEAM);
+    const tokens = [...this.#model.tokenize(first, true), ...rest.flatMap((half) => this.encodeContinuation(half))];
+    const bos = this.#model.tokenBos();
+    const needsBos = tokens.length === 0 || (this.#model.shouldPrependBosToken() && tokens[0] !== bos);
+    return needsBos && bos >= 0 ? [bos, ...tokens] : tokens;
+  }
+
+  /** A text between the marks that an embedding model was trained with. */
+  encodeForEmbedding(text: string): number[] {
+    const isWordPiece = this.#model.getVocabularyType() === WORDPIECE;
+    const first = isWordPiece || this.#model.shouldPrependBosToken() ? this.#model.tokenBos() : -1;
+    const eos = this.#model.shouldAppendEosToken() ? this.#model.tokenEos() : -1;
+    return [first, ...this.encodeText(text), isWordPiece ? this.#model.sepToken() : eos].filter((token) => token >= 0);
+  }
+
+  /** Keeps text that spells a control token, or one of `markers`, from being read as that token. */
+  escape(text: string, markers: string[]): string {
+    const tokens = [...new Set(this.#model.tokenize(text, true))];
+    const controls = tokens.filter((token) => this.isControl(token)).map((token) => this.spelling(token));
+    return [...controls, ...markers]
+      .filter((spelling) => spelling.length > 1)
+      .reduce((escaped, spelling) => escaped.replaceAll(spelling, () => spelling[0] + SEAM + spelling.slice(1)), text);
+  }
+
+  /** A token's own bytes. The addon's `detokenize` would drop a leading space, and the space in "a != b". */
+  bytes(token: number): Uint8Array {
+    const attributes = this.#model.getTokenAttributes(token);
+    const spelling = this.spelling(token);
+    if (attributes & ATTRIBUTE.byte) return Buffer.from(spelling.slice('<0x'.length, -1), 'hex');
+    if (!(attributes & ATTRIBUTE.normal)) return Buffer.from(spelling);
+    if (!this.#isByteLevel) return Buffer.from(spelling.replaceAll('▁', ' '));
+    return Uint8Array.from(spelling, (letter) => UNPRINTABLE_BYTES[letter.charCodeAt(0) - 0x100] ?? letter.charCodeAt(0));
+  }
+}
