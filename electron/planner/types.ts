@@ -1,14 +1,27 @@
 import type { EngineManifest } from '../../native/manifest.ts';
-import type { LoadOptions } from '../../native/host/protocol.ts';
+import type { CacheType, LoadOptions, MemoryBreakdown } from '../../native/host/protocol.ts';
 import type { Failure } from '../contract/errors.ts';
 import type { Backend, Hardware } from '../contract/hardware.ts';
 import type { LoadSettings, PlanMode } from '../contract/plan.ts';
+import type { ModelCosts } from './model-costs.ts';
+import type { Reason } from './reasons.ts';
 import type { Restrictions } from './restrictions.ts';
 
-/** What a model costs to run. Compact, plain JSON: the catalogue and the library's cache store it. */
-export interface ModelCosts {
-  totalLayers: number;
-  trainedContextSize: number;
+export type { ModelCosts };
+
+/** Bytes a second. */
+export interface Bandwidth {
+  ram: number;
+  vram: number | null;
+}
+
+/** Choices that timing found better than the planner's own. Plain JSON. Settings and restrictions outrank it. */
+export interface Tuning {
+  backend?: Backend;
+  batchSize?: number;
+  cacheType?: CacheType;
+  threads?: number;
+  placement?: 'whole-layers' | 'attention-first';
 }
 
 export interface PlanInput {
@@ -21,8 +34,9 @@ export interface PlanInput {
   neededContextSize?: number;
   /** "Load anyway": plan the leanest way even if it doesn't fit. */
   force?: boolean;
-  /** Bytes a second, where measured. */
-  bandwidth?: { ram: number; vram: number | null };
+  /** Where measured. */
+  bandwidth?: Bandwidth;
+  tuning?: Tuning;
 }
 
 export interface Plan {
@@ -33,13 +47,26 @@ export interface Plan {
   /** Environment switches for the model process. */
   switches: Record<string, string>;
   totalLayers: number;
+  /** The part of the weights that are computed with, from 0 to 1, that lies on the GPU. */
+  gpuWeightRatio: number;
   splitInputs: { needed: number; limit: number };
-  /** `ramBytes` is the peak resident size, mapped pages included; `unreclaimableRamBytes` leaves those out. */
+  /**
+   * `ramBytes` is the peak resident size, mapped pages included; `unreclaimableRamBytes` leaves those out.
+   * Where the GPU shares system memory, both include `vramBytes`.
+   */
   predicted: { vramBytes: number; ramBytes: number; unreclaimableRamBytes: number };
   available: { vramBytes: number; ramBytes: number };
+  /** What its cards had free, whatever the ceiling. */
+  freeVramBytes: number;
+  /** What the formulas alone say that a dry run will report. */
+  estimate: MemoryBreakdown;
   sharesSystemMemory: boolean;
+  /** Null until the bandwidth has been measured. */
+  expectedTokensPerSecond: number | null;
   /** Whether it was made only because of `force`. */
   forced: boolean;
+  reasons: Reason[];
 }
 
+/** `missingBytes` is 0 where a setting is at fault, which "Load anyway" can't help. */
 export type PlanResult = { fits: true; plan: Plan } | { fits: false; missingBytes: number; failure: Failure };

@@ -1,0 +1,71 @@
+import type { MemoryBreakdown, MemoryUse } from '../../native/host/protocol.ts';
+import type { Buffers } from './buffers.ts';
+import type { Correction, ModelCosts } from './model-costs.ts';
+import { minBy, sum } from './numbers.ts';
+import type { Plan } from './types.ts';
+
+type Scales = Correction['vram'];
+export type Subject = Omit<Correction, 'extraVramWeightBytes' | 'vram' | 'ram'>;
+
+const KEPT_CORRECTIONS = 24;
+/** Added on both sides of a ratio, so that a buffer estimated at nothing can be corrected too. */
+const SMOOTHING_BYTES = 64 * 1024;
+/** A plan that was not itself measured is given this much more room to compute in. */
+const UNMEASURED_SCALE = 1.05;
+/** From the trait that changes the error least to the one that changes it most. */
+const TRAITS = ['gpuLayers', 'contextSize', 'cacheType', 'batchSize', 'mode', 'flashAttention', 'backend'] as const;
+
+function distance(a: Subject, b: Subject): number {
+  return sum(TRAITS.map((trait, rank) => (a[trait] === b[trait] ? 0 : 2 ** rank)));
+}
+
+function scalesBetween(estimate: MemoryUse, measured: MemoryUse, floor: Scales = { context: 0, compute: 0 }): Scales {
+  const ratio = (key: keyof MemoryUse): number => (measured[key] + SMOOTHING_BYTES) / (estimate[key] + SMOOTHING_BYTES);
+  return {
+    context: Math.max(ratio('contextBytes'), floor.context),
+    compute: Math.max(ratio('computeBytes'), floor.compute),
+  };
+}
+
+/**
+ * Adds what the engine's dry run said about a plan. Planning again then uses the engine's figures for that plan,
+ * and the same ratios for those like it. Figures for one plan only ever rise, so planning and measuring settle.
+ */
+export function correctCosts(costs: ModelCosts, plan: Plan, measured: MemoryBreakdown): ModelCosts {
+  const { flashAttention, cacheType, batchSize, contextSize, gpuLayers } = plan.load;
+  const sizing = { flashAttention, cacheType, batchSize, contextSize };
+  const subject = { backend: plan.engineBackend, mode: plan.mode, gpuLayers, ...sizing };
+  const known = costs.corrections ?? [];
+  const earlier = known.find((correction) => distance(correction, subject) === 0);
+  const extraBytes = measured.vram.modelBytes - plan.estimate.vram.modelBytes;
+  const correction = {
+    ...subject,
+    extraVramWeightBytes: Math.max(extraBytes, earlier?.extraVramWeightBytes ?? -Infinity),
+    vram: scalesBetween(plan.estimate.vram, measured.vram, earlier?.vram),
+    ram: scalesBetween(plan.estimate.ram, measured.ram, earlier?.ram),
+  };
+  const corrections = [...known.filter((each) => each !== earlier), correction].slice(-KEPT_CORRECTIONS);
+  return { ...costs, corrections };
+}
+
+function scaled(use: MemoryUse, scales: Scales, computeScale: number, extraWeightBytes = 0): MemoryUse {
+  const scale = (bytes: number, by: number): number => Math.max((bytes + SMOOTHING_BYTES) * by - SMOOTHING_BYTES, 0);
+  return {
+    modelBytes: Math.max(use.modelBytes + extraWeightBytes, 0),
+    contextBytes: scale(use.contextBytes, scales.context),
+    computeBytes: scale(use.computeBytes, scales.compute) * computeScale,
+  };
+}
+
+export function applyCorrections({ corrections = [] }: ModelCosts, subject: Subject, estimate: Buffers): Buffers {
+  const alike = corrections.filter(({ mode }) => (mode === 'cpu') === (subject.mode === 'cpu'));
+  const nearest = minBy(alike.toReversed(), (correction) => distance(correction, subject));
+  if (!nearest) return estimate;
+  const isMeasured = distance(nearest, subject) === 0;
+  const computeScale = isMeasured ? 1 : UNMEASURED_SCALE;
+  const extraBytes = isMeasured ? nearest.extraVramWeightBytes : Math.max(nearest.extraVramWeightBytes, 0);
+  return {
+    ram: scaled(estimate.ram, nearest.ram, computeScale),
+    cards: estimate.cards.map((use) => scaled(use, nearest.vram, computeScale, extraBytes / estimate.cards.length)),
+  };
+}

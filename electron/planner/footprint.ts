@@ -1,0 +1,109 @@
+import type { LoadOptions, MemoryUse } from '../../native/host/protocol.ts';
+import type { Backend } from '../contract/hardware.ts';
+import { MIB } from '../contract/units.ts';
+import { type Buffers, estimateBuffers, outputBytes, totalBytes, workBytes } from './buffers.ts';
+import { applyCorrections } from './corrections.ts';
+import type { Layout, Model, Sizing } from './layout.ts';
+import { sum } from './numbers.ts';
+import { sharesSystemMemory, type Target } from './targets.ts';
+import type { PlanInput } from './types.ts';
+
+export type LoadMode = Pick<LoadOptions, 'mmap' | 'repack' | 'lazyTensors'>;
+
+/** What is settled before the weights are placed. */
+export interface Setup {
+  input: PlanInput;
+  model: Model;
+  target: Target;
+  sizing: Sizing;
+}
+
+export interface Footprint {
+  estimate: Buffers;
+  /** The estimate, corrected by dry runs. */
+  buffers: Buffers;
+  /** All that the process takes of each card. */
+  cardBytes: number[];
+}
+
+export interface RamUse {
+  /** The peak resident size. */
+  peakBytes: number;
+  /** What must be resident for the model to run at speed: the peak, less mapped pages that are rarely read. */
+  workingBytes: number;
+  unreclaimableBytes: number;
+}
+
+/** What no dry run counts: Node, the engine's libraries and the driver. See docs/planning.md. */
+const PROCESS_BYTES: Record<Backend, number> = { cpu: 150 * MIB, vulkan: 330 * MIB, cuda: 600 * MIB, metal: 220 * MIB };
+const SOFTWARE_DRIVER_BYTES = 250 * MIB;
+const BYTES_PER_VOCABULARY_ENTRY = 600;
+const DRIVER_VRAM_BYTES: Record<Backend, number> = { cpu: 0, vulkan: 64 * MIB, cuda: 300 * MIB, metal: 32 * MIB };
+/** Reading one row of a table on disk maps the pages around it too. */
+const LAZY_BYTES_PER_TOKEN = 64 * 1024;
+
+const limitsOutputs = ({ input }: Setup): boolean => input.engine.features.includes('output-limit');
+
+/** The backend's own scratch space, for converted activations, grows with the batch. */
+function driverVramBytes({ model, target, sizing }: Setup): number {
+  if (target.kind === 'software') return 0;
+  return DRIVER_VRAM_BYTES[target.backend] + sizing.batchSize * model.peakValues;
+}
+
+export function footprintOf(setup: Setup, layout: Layout): Footprint {
+  const { model, target, sizing } = setup;
+  const estimate = estimateBuffers(model, sizing, layout, limitsOutputs(setup));
+  const subject = { backend: target.backend, mode: layout.mode, gpuLayers: layout.gpuLayers, ...sizing };
+  const buffers = applyCorrections(model, subject, estimate);
+  const cardBytes = buffers.cards.map((use) => Math.ceil(totalBytes(use) + driverVramBytes(setup)));
+  return { estimate, buffers, cardBytes };
+}
+
+function processBytes({ model, target }: Setup): number {
+  const driverBytes = target.kind === 'software' ? SOFTWARE_DRIVER_BYTES : 0;
+  return PROCESS_BYTES[target.backend] + driverBytes + model.vocabularySize * BYTES_PER_VOCABULARY_ENTRY;
+}
+
+/** On the CPU, room reserved for outputs that are never asked for is never touched, and so takes no memory. */
+function touchedComputeBytes(setup: Setup, { computeBytes }: MemoryUse): number {
+  const { model, target, sizing } = setup;
+  if (target.kind !== 'cpu' || model.isEmbedding) return computeBytes;
+  const unusedBytes = outputBytes(model, sizing, limitsOutputs(setup)) - workBytes(model, sizing);
+  return Math.max(computeBytes - Math.max(unusedBytes, 0), Math.min(computeBytes, workBytes(model, sizing)));
+}
+
+export function ramUseOf(setup: Setup, { buffers, cardBytes }: Footprint, load: LoadMode): RamUse {
+  const { model, target, sizing } = setup;
+  const { ram } = buffers;
+  const sharedBytes = sharesSystemMemory(target) ? sum(cardBytes) : 0;
+  const fixedBytes = processBytes(setup) + ram.contextBytes + touchedComputeBytes(setup, ram) + sharedBytes;
+  const onDiskBytes = load.lazyTensors ? model.lazyBytes : 0;
+  const lazyReadBytes = Math.min(onDiskBytes, sizing.contextSize * LAZY_BYTES_PER_TOKEN);
+  if (!load.mmap) {
+    const unreclaimableBytes = fixedBytes + ram.modelBytes - onDiskBytes;
+    return { peakBytes: unreclaimableBytes + lazyReadBytes, workingBytes: unreclaimableBytes, unreclaimableBytes };
+  }
+  // The whole file is read in. Metal computes on those very pages; other GPUs take a copy.
+  const gpuWeightBytes = sum(buffers.cards.map((use) => use.modelBytes));
+  const fileBytes = ram.modelBytes + (target.backend === 'metal' ? 0 : gpuWeightBytes) - model.tiedBytes;
+  return {
+    peakBytes: fixedBytes + fileBytes - onDiskBytes + lazyReadBytes,
+    workingBytes: fixedBytes + ram.modelBytes - model.embeddingBytes,
+    unreclaimableBytes: fixedBytes,
+  };
+}
+
+/** The ways to load that never hold a weight twice in the same memory, fastest first. */
+export function loadModes({ input, model, target }: Setup, layout: Layout): LoadMode[] {
+  const { features } = input.engine;
+  const canSkipRepack = features.includes('repack-switch');
+  const copied = { mmap: false, repack: true };
+  const mapped = { mmap: true, repack: !canSkipRepack };
+  const ways = (() => {
+    if (target.backend === 'metal' && layout.mode === 'full') return [mapped];
+    const canMap = target.kind === 'discrete' || (target.kind === 'cpu' && canSkipRepack);
+    return canMap ? [copied, mapped] : [copied];
+  })();
+  const canBeLazy = model.lazyBytes > 0 && features.includes('lazy-tensors');
+  return ways.flatMap((way) => (canBeLazy ? [false, true] : [false]).map((lazyTensors) => ({ ...way, lazyTensors })));
+}

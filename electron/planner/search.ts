@@ -1,0 +1,168 @@
+import type { CacheType } from '../../native/host/protocol.ts';
+import { MIB } from '../contract/units.ts';
+import { contextSizes } from './context.ts';
+import {
+  type Footprint,
+  footprintOf,
+  type LoadMode,
+  loadModes,
+  type RamUse,
+  ramUseOf,
+  type Setup,
+} from './footprint.ts';
+import type { Layout, Model, Sizing } from './layout.ts';
+import { minBy, sum } from './numbers.ts';
+import { layoutsFor } from './placement.ts';
+import { type Traffic, trafficOf, turnSeconds } from './speed.ts';
+import { cpuTarget, gpuTargets, type Target, vramCeilingBytes } from './targets.ts';
+import type { PlanInput } from './types.ts';
+
+export interface Candidate {
+  setup: Setup;
+  layout: Layout;
+  load: LoadMode;
+  footprint: Footprint;
+  ram: RamUse;
+  traffic: Traffic;
+  /** How far it is past the RAM that there is, and past the user's ceiling on GPU memory. */
+  missingRamBytes: number;
+  missingVramBytes: number;
+}
+
+export const USUAL_BATCH_SIZE = 512;
+const SMALL_BATCH_SIZES = [256, 128, 64, 32];
+/** How much faster a plan must be to earn each departure from the usual. */
+const HANDICAPS = { quantizedCache: 1.08, unusualBatch: 1.02, lazyTensors: 1.01, mapped: 1.001 };
+
+export const ramCeilingBytes = ({ settings }: PlanInput): number => (settings.ramMiB ?? Infinity) * MIB;
+
+/** Left to the system, out of memory that it could not take back. */
+function ramReserveBytes({ hardware }: PlanInput): number {
+  return Math.min(hardware.ramAvailableBytes / 10, 512 * MIB);
+}
+
+function missingRamBytes(input: PlanInput, ram: RamUse): number {
+  const { ramAvailableBytes } = input.hardware;
+  return Math.max(
+    ram.peakBytes - Math.min(ramCeilingBytes(input), input.restrictions.maxRamBytes ?? Infinity),
+    ram.workingBytes - ramAvailableBytes,
+    ram.unreclaimableBytes - (ramAvailableBytes - ramReserveBytes(input)),
+    0,
+  );
+}
+
+function candidatesOf(setup: Setup): Candidate[] {
+  const { input } = setup;
+  return layoutsFor(setup).flatMap((layout) => {
+    const footprint = footprintOf(setup, layout);
+    const missingVramBytes = Math.max(sum(footprint.cardBytes) - vramCeilingBytes(input), 0);
+    const shared = { setup, layout, footprint, traffic: trafficOf(setup, layout), missingVramBytes };
+    const all = loadModes(setup, layout).map((load) => {
+      const ram = ramUseOf(setup, footprint, load);
+      return { ...shared, load, ram, missingRamBytes: missingRamBytes(input, ram) };
+    });
+    if (!input.restrictions.leanestLoad) return all;
+    return all.toSorted((a, b) => a.ram.unreclaimableBytes - b.ram.unreclaimableBytes).slice(0, 1);
+  });
+}
+
+/** Groups of batch sizes. A later group is tried only where no plan of an earlier one fits. */
+function batchGroups({ restrictions, tuning, costs }: PlanInput, target: Target, contextSize: number): number[][] {
+  if (costs.isEmbedding) return [[contextSize]];
+  const usual = target.kind === 'discrete' ? [USUAL_BATCH_SIZE, 256, 1024, 2048] : [USUAL_BATCH_SIZE];
+  const first = tuning?.batchSize ? [[tuning.batchSize]] : [];
+  const most = Math.min(contextSize, restrictions.maxBatchSize ?? Infinity);
+  return [...first, usual, ...SMALL_BATCH_SIZES.map((size) => [size])].map((sizes) => [
+    ...new Set(sizes.map((size) => Math.min(size, most))),
+  ]);
+}
+
+/** An 8-bit cache buys speed only by making room on a real GPU. Elsewhere it is the last way to avoid a refusal. */
+function cacheTypes({ costs, restrictions, tuning }: PlanInput, target: Target, isLastResort: boolean): CacheType[] {
+  const isRuledOut = restrictions.f16Cache || restrictions.noFlashAttention;
+  if (isRuledOut || !costs.allowsQuantizedCache || costs.isEmbedding) return ['f16'];
+  if (isLastResort) return ['f16', 'q8_0'];
+  if (tuning?.cacheType) return [tuning.cacheType];
+  return target.kind === 'discrete' || target.kind === 'integrated' ? ['f16', 'q8_0'] : ['f16'];
+}
+
+function score({ setup, load, traffic }: Candidate): number {
+  const { cacheType, batchSize } = setup.sizing;
+  return (
+    turnSeconds(traffic, setup, load) *
+    (cacheType === 'f16' ? 1 : HANDICAPS.quantizedCache) *
+    (batchSize === USUAL_BATCH_SIZE ? 1 : HANDICAPS.unusualBatch) *
+    (load.lazyTensors ? HANDICAPS.lazyTensors : 1) *
+    (load.mmap ? HANDICAPS.mapped : 1)
+  );
+}
+
+const fits = (candidate: Candidate): boolean => candidate.missingRamBytes + candidate.missingVramBytes === 0;
+
+interface Round {
+  contextSize: number;
+  isLastResort: boolean;
+}
+
+function* candidateGroups(input: PlanInput, model: Model, target: Target, round: Round): Generator<Candidate[]> {
+  const { contextSize, isLastResort } = round;
+  const flashAttention = input.restrictions.noFlashAttention ? 'off' : 'auto';
+  for (const batchSizes of batchGroups(input, target, contextSize)) {
+    const sizings = batchSizes.flatMap((batchSize) =>
+      cacheTypes(input, target, isLastResort).map((cacheType): Sizing => {
+        return { contextSize, batchSize, cacheType, flashAttention };
+      }),
+    );
+    yield sizings.flatMap((sizing) => candidatesOf({ input, model, target, sizing }));
+  }
+}
+
+/** Targets by rank, the CPU last. It is left out where the user's layer count can be obeyed. */
+function rankedTargets(input: PlanInput, model: Model, leanest: Round): Target[][] {
+  const ranks = gpuTargets(input);
+  const isObeyed =
+    input.settings.gpuLayers !== undefined &&
+    ranks
+      .flat()
+      .some((target) => [...candidateGroups(input, model, target, leanest)].some((group) => group.length > 0));
+  const { maxRamBytes, leanestLoad } = input.restrictions;
+  const ranOutOfRam = maxRamBytes !== undefined || leanestLoad;
+  return isObeyed && !ranOutOfRam ? ranks : [...ranks, [cpuTarget(input)]];
+}
+
+function fittingOn(input: PlanInput, model: Model, target: Target, round: Round): Candidate[] {
+  for (const group of candidateGroups(input, model, target, round)) {
+    if (group.some(fits)) return group.filter(fits);
+  }
+  return [];
+}
+
+function bestOfRound(input: PlanInput, model: Model, ranks: Target[][], round: Round): Candidate | undefined {
+  for (const rank of ranks) {
+    const fitting = rank.flatMap((target) => fittingOn(input, model, target, round));
+    if (fitting.length > 0) return minBy(fitting, score);
+  }
+  return undefined;
+}
+
+/** The fastest plan at the largest context that fits or, where none does, the one that comes nearest. */
+export function search(input: PlanInput, model: Model): Candidate {
+  const sizes = contextSizes(input);
+  const leanest = { contextSize: Math.min(...sizes), isLastResort: true };
+  const ranks = rankedTargets(input, model, leanest);
+  const rounds = [false, true].flatMap((isLastResort) => sizes.map((contextSize) => ({ contextSize, isLastResort })));
+  for (const [index, round] of rounds.entries()) {
+    const best = bestOfRound(input, model, ranks, round);
+    if (best) return best;
+    // Most models fit at once, and most of the others not at all.
+    if (index === 0 && !bestOfRound(input, model, ranks, leanest)) break;
+  }
+  const all = ranks.flat().flatMap((target) => [...candidateGroups(input, model, target, leanest)].flat());
+  const leastOverCeiling = minBy(all, (each) => each.missingVramBytes)?.missingVramBytes;
+  const nearest = minBy(
+    all.filter((each) => each.missingVramBytes === leastOverCeiling),
+    (each) => each.missingRamBytes,
+  );
+  if (!nearest) throw new Error('The CPU, or a chosen layer count, always gives a candidate.');
+  return nearest;
+}

@@ -1,0 +1,68 @@
+import type { LoadMode, Setup } from './footprint.ts';
+import { type Block, borrowers, type Layout } from './layout.ts';
+import { sum } from './numbers.ts';
+import type { Target } from './targets.ts';
+import type { Bandwidth } from './types.ts';
+
+/** Plans are compared on an ordinary computer, so that a noisy measurement never changes the choice. */
+const USUAL_RAM_BANDWIDTH = 30e9;
+const USUAL_GPU_SPEEDUP: Record<Target['kind'], number> = { discrete: 10, integrated: 2, software: 2, cpu: 1 };
+const BUS_BANDWIDTH = 12e9;
+
+/** The turn that a plan is judged by. */
+export const TURN = { earlierTokens: 2048, promptTokens: 400, answerTokens: 400 };
+
+/** The CPU's attention is bound by arithmetic: a cached number costs it as much as this many bytes of weights. */
+const CPU_BYTES_PER_CACHE_VALUE = 6;
+/** Starting a block's operations, on either device. */
+const SECONDS_PER_BLOCK = 120e-6;
+/** Handing a token to the CPU and taking it back. */
+const HANDOVER_SECONDS = 150e-6;
+/** How many prompt tokens take as long as one generated token. */
+const PROMPT_SPEEDUP = { cpu: 5, gpu: 20 };
+/** Weights that are mapped are neither repacked for the CPU nor pinned for the bus. */
+const MAPPED_SLOWDOWN = { cpu: 1.15, bus: 3 };
+
+/** What one generated token takes. */
+export interface Traffic {
+  cpuBytes: number;
+  gpuBytes: number;
+  /** Weights that each batch of a prompt brings to the GPU. */
+  visitingBytes: number;
+  fixedSeconds: number;
+}
+
+export function trafficOf({ model, sizing }: Setup, layout: Layout): Traffic {
+  const earlierTokens = Math.min(TURN.earlierTokens, sizing.contextSize / 2);
+  const cacheValues = (blocks: Block[]): number =>
+    sum(blocks.map((block) => block.cacheValuesPerToken * Math.min(earlierTokens, block.windowTokens ?? Infinity)));
+  const readBytes = (parts: { readBytes: number }[]): number => sum(parts.map((part) => part.readBytes));
+  const [onCpu, onGpu] = [model.blocks.slice(0, layout.firstGpuBlock), model.blocks.slice(layout.firstGpuBlock)];
+  const borrowing = layout.spans.flatMap((span) => borrowers(model, span));
+  const cpuOutputBytes = layout.mode === 'cpu' ? model.outputBytes : 0;
+  const cpuWeightBytes = readBytes(onCpu) + readBytes(layout.inRam) + cpuOutputBytes;
+  const handovers = new Set(layout.inRam.map(({ block }) => block)).size + layout.spans.length;
+  return {
+    cpuBytes: cpuWeightBytes + CPU_BYTES_PER_CACHE_VALUE * cacheValues([...onCpu, ...borrowing]),
+    gpuBytes: readBytes(model.blocks) + model.outputBytes - cpuWeightBytes + 2 * cacheValues(onGpu),
+    visitingBytes: sum(onCpu.map((block) => block.weightBytes)) + sum(layout.inRam.map(({ bytes }) => bytes)),
+    fixedSeconds: model.blocks.length * SECONDS_PER_BLOCK + handovers * HANDOVER_SECONDS,
+  };
+}
+
+export function tokenSeconds(traffic: Traffic, target: Target, load: LoadMode, { ram, vram }: Bandwidth): number {
+  const cpuSeconds = (traffic.cpuBytes / ram) * (load.mmap ? MAPPED_SLOWDOWN.cpu : 1);
+  return cpuSeconds + traffic.gpuBytes / (vram ?? ram * USUAL_GPU_SPEEDUP[target.kind]) + traffic.fixedSeconds;
+}
+
+function promptTokenSeconds(traffic: Traffic, { target, sizing }: Setup, load: LoadMode): number {
+  const readSeconds = (traffic.cpuBytes + traffic.gpuBytes) / (USUAL_RAM_BANDWIDTH * USUAL_GPU_SPEEDUP[target.kind]);
+  if (target.kind === 'cpu') return readSeconds / PROMPT_SPEEDUP.cpu + readSeconds / sizing.batchSize;
+  const busSeconds = (traffic.visitingBytes / BUS_BANDWIDTH) * (load.mmap ? MAPPED_SLOWDOWN.bus : 1);
+  return readSeconds / PROMPT_SPEEDUP.gpu + (readSeconds + busSeconds) / sizing.batchSize;
+}
+
+export function turnSeconds(traffic: Traffic, setup: Setup, load: LoadMode): number {
+  const answerSeconds = tokenSeconds(traffic, setup.target, load, { ram: USUAL_RAM_BANDWIDTH, vram: null });
+  return TURN.promptTokens * promptTokenSeconds(traffic, setup, load) + TURN.answerTokens * answerSeconds;
+}

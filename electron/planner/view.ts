@@ -1,0 +1,34 @@
+import type { PlanView } from '../contract/plan.ts';
+import { MIB } from '../contract/units.ts';
+import { clamp } from './numbers.ts';
+import type { Plan } from './types.ts';
+import { describeReason } from './wording.ts';
+
+function labelOf({ mode, load, totalLayers, gpuWeightRatio }: Plan): string {
+  if (mode !== 'partial') return mode === 'full' ? 'GPU' : 'CPU';
+  // A count of layers would mislead where most of them are only partly on the GPU.
+  if (load.tensorsInRam.length > 0) return `GPU and CPU, ${clamp(Math.round(100 * gpuWeightRatio), 1, 99)}% on the GPU`;
+  return `GPU and CPU, ${load.gpuLayers} of ${totalLayers} layers`;
+}
+
+export function viewPlan(plan: Plan): PlanView {
+  const { gpuLayers, contextSize, batchSize, threads } = plan.load;
+  const inMebibytes = ({ vramBytes, ramBytes }: Plan['available']): PlanView['available'] => {
+    return { vramMiB: Math.ceil(vramBytes / MIB), ramMiB: Math.ceil(ramBytes / MIB) };
+  };
+  return {
+    mode: plan.mode,
+    backend: plan.mode === 'cpu' ? 'cpu' : plan.engineBackend,
+    label: labelOf(plan),
+    gpuLayers,
+    totalLayers: plan.totalLayers,
+    contextSize,
+    batchSize,
+    threads,
+    splitInputs: plan.splitInputs,
+    predicted: inMebibytes(plan.predicted),
+    available: inMebibytes(plan.available),
+    expectedTokensPerSecond: plan.expectedTokensPerSecond,
+    reasons: plan.reasons.map(describeReason),
+  };
+}

@@ -1,0 +1,123 @@
+import type { Backend } from '../contract/hardware.ts';
+import { formatBytes, MIB } from '../contract/units.ts';
+import type { Reason, ReasonOf } from './reasons.ts';
+
+export const BACKEND_NAMES: Record<Backend, string> = { cuda: 'CUDA', vulkan: 'Vulkan', metal: 'Metal', cpu: 'CPU' };
+
+export const counted = (count: number, noun: string): string =>
+  `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+
+const listed = (words: string[]): string => new Intl.ListFormat('en-GB').format(words);
+
+const CPU_REASONS: Record<ReasonOf<'cpu'>['why'], string> = {
+  chosen: 'as you chose',
+  tuned: 'which was fastest when timed',
+  'after-crash': 'because it crashed on the GPU',
+  'no-gpu': 'because no usable GPU was found',
+  'software-only': 'because the only GPU is a software one, which is slower',
+  'no-room': 'because there is too little memory to put any of it on the GPU',
+};
+
+const LAYER_REASONS: Record<ReasonOf<'layers'>['why'], string> = {
+  fit: ', and the CPU runs the rest: the whole model doesn’t fit there',
+  chosen: ', as you chose',
+  'after-crash': ', because more made it crash',
+};
+
+const CONTEXT_REASONS: Record<ReasonOf<'context'>['why'], string> = {
+  usual: ' to start with, and grows when a chat needs more',
+  grown: ', because this chat outgrew a smaller one',
+  chosen: ', as you chose',
+  'model-limit': ', the most that this model was trained for',
+  'after-crash': ', because a larger one ran out of memory',
+  memory: ', because a larger one doesn’t fit in memory',
+};
+
+const BATCH_REASONS: Record<ReasonOf<'batch'>['why'], string> = {
+  usual: ', which is fast and takes little memory',
+  larger: ', because larger steps are faster here',
+  smaller: ', because smaller steps take less memory',
+  'whole-text': ', because this model takes each text whole',
+};
+
+const THREAD_REASONS: Record<ReasonOf<'threads'>['why'], string> = {
+  chosen: 'as you chose',
+  tuned: 'which was fastest when timed',
+  cores: 'one for each fast core',
+  'gpu-works': 'because the GPU does the work',
+};
+
+const LOAD_WAYS: Record<ReasonOf<'load'>['way'], string> = {
+  copied: 'The file is read in without mapping it, so that the model is never in memory twice.',
+  mapped: 'The file is mapped and used as it is, which is a little slower but lets the system take memory back.',
+  'mapped-for-gpu': 'The file is mapped, and the GPU reads it in place.',
+};
+
+function describeKept({ reserveBytes, marginBytes }: ReasonOf<'vram-kept'>): string {
+  const desktop = reserveBytes > 0 ? `, and ${formatBytes(reserveBytes)} more for the desktop` : '';
+  return `At least ${formatBytes(marginBytes)} of GPU memory stays free as a safety margin${desktop}.`;
+}
+
+function describeMoved({ kind, blocks, bytes }: ReasonOf<'tensors-in-ram'>): string {
+  const which = `of ${counted(blocks, 'layer')} (${formatBytes(bytes)}) stay in RAM`;
+  return kind === 'experts'
+    ? `Experts ${which}: each word uses only a few of them, so the GPU is kept for what every word needs.`
+    : `Feed-forward weights ${which}, so that their layers’ attention fits on the GPU.`;
+}
+
+export function describeReason(reason: Reason): string {
+  switch (reason.code) {
+    case 'cpu':
+      return `The model runs on the CPU, ${CPU_REASONS[reason.why]}.`;
+    case 'gpu':
+      return `The model runs on ${listed(reason.names)}, through ${BACKEND_NAMES[reason.backend]}.`;
+    case 'probe-failed':
+      return `${BACKEND_NAMES[reason.backend]} failed when asked for its GPUs. A newer graphics driver may help.`;
+    case 'backends-excluded':
+      return `${listed(reason.backends.map((backend) => BACKEND_NAMES[backend]))} failed earlier, and is passed over.`;
+    case 'all-fits':
+      return 'Every layer is on the GPU, which is the fastest way.';
+    case 'layers':
+      return `The GPU holds ${reason.gpuLayers} of ${reason.totalLayers} layers${LAYER_REASONS[reason.why]}.`;
+    case 'tensors-in-ram':
+      return describeMoved(reason);
+    case 'whole-layers-only':
+      return 'Only whole layers are placed on the GPU.';
+    case 'past-free-vram':
+      return `That is ${formatBytes(reason.bytes)} more than the GPU has free, so loading may fail.`;
+    case 'split-limit':
+      return reason.isExceeded
+        ? `That may need more than this engine’s ${reason.limit} split inputs, and crash it.`
+        : `More layers could need more than this engine’s ${reason.limit} split inputs, and crash it.`;
+    case 'shared-memory':
+      return 'This GPU shares the computer’s memory, so what it holds counts as RAM too.';
+    case 'ceiling':
+      return `You limited ${reason.memory === 'ram' ? 'RAM' : 'GPU memory'} to ${formatBytes(reason.mebibytes * MIB)}.`;
+    case 'vram-kept':
+      return describeKept(reason);
+    case 'context':
+      return `The context holds ${counted(reason.tokens, 'token')}${CONTEXT_REASONS[reason.why]}.`;
+    case 'batch':
+      return `Prompts are read ${counted(reason.tokens, 'token')} at a time${BATCH_REASONS[reason.why]}.`;
+    case 'threads':
+      return `The CPU uses ${counted(reason.threads, 'thread')}, ${THREAD_REASONS[reason.why]}.`;
+    case 'load':
+      return LOAD_WAYS[reason.way];
+    case 'lazy-tensors':
+      return `A lookup table of ${formatBytes(reason.bytes)} stays on disk to save memory, and is read as needed.`;
+    case 'quantized-cache':
+      return 'The context is kept in 8 bits instead of 16, which leaves more room for the model. It is slightly less exact, so an answer may be worded differently.';
+    case 'no-flash-attention':
+      return 'Flash attention is off after a failure, which takes more memory.';
+    case 'no-drafting':
+      return 'Drafting from the prompt is off after a failure.';
+    case 'switches':
+      return `The engine runs with ${listed(reason.names)} after a failure, which costs some speed.`;
+    case 'tuned':
+      return 'This plan follows what was fastest when it was tuned for this computer.';
+    case 'estimated':
+      return 'These figures are estimated from the file’s size, with about a fifth more for the context.';
+    case 'forced':
+      return `The model needs ${formatBytes(reason.missingBytes)} more memory than there is, and is loaded anyway. It may be very slow, or fail.`;
+  }
+}
