@@ -5,7 +5,8 @@ import { findBinaries, findPackage } from './binaries.ts';
 import { cachedEngineFolder, type EngineSource, readBuildFailure } from './cache.ts';
 import { assumeManifest, type EngineInstall, type EngineManifest, MANIFEST_FILE } from './manifest.ts';
 
-const NOT_BUILT = 'Headroom is running the stock engine, because its own is not built yet. Run "npm start" to build it.';
+const NOT_BUILT =
+  'Headroom is running the stock engine, because its own is not built yet. Run "npm start" to build it.';
 
 /** The engine to run: `HEADROOM_ENGINE`, else the installer's or the cached patched one, else stock. It builds nothing. */
 export function locateEngine(source: EngineSource): EngineInstall {

@@ -1,11 +1,5 @@
 export type EngineFeature =
-  | 'tensor-placement'
-  | 'device-choice'
-  | 'output-limit'
-  | 'thread-pool'
-  | 'repack-switch'
-  | 'lazy-tensors'
-  | 'drafting';
+  'tensor-placement' | 'device-choice' | 'output-limit' | 'thread-pool' | 'repack-switch' | 'lazy-tensors' | 'drafting';
 
 export interface EngineManifest {
   /** node-llama-cpp's version. */

@@ -4,7 +4,11 @@ import type { CacheType, LoadOptions, MemoryBreakdown } from './protocol.ts';
 
 const GGML_TYPES: Record<CacheType, number> = { f16: 1, q8_0: 8 };
 
-export async function loadWeights(addon: Addon, options: LoadOptions, onLoadProgress: (ratio: number) => void): Promise<AddonModel> {
+export async function loadWeights(
+  addon: Addon,
+  options: LoadOptions,
+  onLoadProgress: (ratio: number) => void,
+): Promise<AddonModel> {
   return createModel(addon, options, { noAlloc: false, repack: options.repack, onLoadProgress });
 }
 
@@ -54,7 +58,14 @@ async function createModel(
   { modelPath, gpuLayers, devices, tensorsInRam, mmap, lazyTensors }: LoadOptions,
   how: { noAlloc: boolean; repack: boolean; onLoadProgress?: (ratio: number) => void },
 ): Promise<AddonModel> {
-  const model = new addon.AddonModel(modelPath, { gpuLayers, devices, tensorsInRam, useMmap: mmap, lazyMode: lazyTensors, ...how });
+  const model = new addon.AddonModel(modelPath, {
+    gpuLayers,
+    devices,
+    tensorsInRam,
+    useMmap: mmap,
+    lazyMode: lazyTensors,
+    ...how,
+  });
   if (!(await model.init())) throw new Error('Failed to load model');
   return model;
 }

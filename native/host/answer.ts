@@ -38,12 +38,16 @@ export class Answer {
     this.#report = (event) => this.#stopping.signal.aborted || report(event);
     this.#prompt = new Prompt(request, format, vocabulary);
 
-    const stop = [...(request.stop ?? []), ...(typeof request.prompt === 'string' ? [] : format.stopStrings)].filter(Boolean);
+    const stop = [...(request.stop ?? []), ...(typeof request.prompt === 'string' ? [] : format.stopStrings)].filter(
+      Boolean,
+    );
     const calls = request.tools?.length ? format.calls : undefined;
     const dropsSpace = vocabulary.addsSpace || format.stopStrings.length > 0;
     const rules = { reasoning: format.reasoning, stop, callTrigger: calls && callTrigger(calls), dropsSpace };
     this.#reader = new AnswerReader(rules, calls && request.toolChoice === 'required' ? 'call' : this.#prompt.state);
-    this.#markers = [...Object.values(format.reasoning), ...stop, calls?.before, calls?.between, calls?.after].join(' ');
+    this.#markers = [...Object.values(format.reasoning), ...stop, calls?.before, calls?.between, calls?.after].join(
+      ' ',
+    );
   }
 
   async run(): Promise<HostAnswer> {
@@ -96,7 +100,8 @@ export class Answer {
     const onProgress = (ratio: number): void => this.#report({ type: 'reading', ratio });
     onProgress(0);
     const output = await sequence.read(tokens, { signal: this.#stopping.signal, onProgress });
-    if (isFirst) this.#read.promptTokensPerSecond = perSecond(tokens.length - cachedPromptTokens, performance.now() - startedAt);
+    if (isFirst)
+      this.#read.promptTokensPerSecond = perSecond(tokens.length - cachedPromptTokens, performance.now() - startedAt);
     return output;
   }
 
@@ -108,11 +113,12 @@ export class Answer {
     const isHidden = vocabulary.isControl(token) && !this.#markers.includes(vocabulary.spelling(token));
     const text = isHidden ? '' : this.#decoder.decode(vocabulary.bytes(token), { stream: true });
     this.#written += text;
-    const wasCalling = this.#reader.state === 'call';
+    const before = this.#reader.state;
     const parts = this.#reader.push(text);
-    if (!wasCalling && this.#reader.state === 'call') {
+    if (before !== 'call' && this.#reader.state === 'call') {
       const grammar = callGrammar(this.#request.tools ?? [], format.calls);
-      if (!sampler.constrain(grammar, vocabulary.encodeContinuation(this.#reader.held))) parts.push(...this.#reader.flush());
+      if (!sampler.constrain(grammar, vocabulary.encodeContinuation(this.#reader.held)))
+        parts.push(...this.#reader.flush());
     }
     // A token counts once its text is out: after a crash, the others are generated again.
     this.#send(parts, parts.length > 0 ? this.#tokens - this.#reportedTokens : 0);
@@ -121,7 +127,8 @@ export class Answer {
   #send(parts: AnswerPart[], tokens: number): void {
     const kind = this.#reader.state.endsWith('reasoning') ? 'reasoning' : 'text';
     const pieces: AnswerPart[] = parts.length > 0 ? parts : [{ kind, text: '' }];
-    for (const [index, part] of pieces.entries()) this.#report({ type: 'part', part, tokens: index === 0 ? tokens : 0 });
+    for (const [index, part] of pieces.entries())
+      this.#report({ type: 'part', part, tokens: index === 0 ? tokens : 0 });
     this.#reportedTokens += tokens;
   }
 
@@ -137,7 +144,8 @@ export class Answer {
         const grammar = new GrammarBuilder();
         const said = answerSoFar.map(({ text }) => text).join('');
         const json = grammar.build(grammar.json(jsonSchema));
-        if (!sampler.constrain(json, vocabulary.encodeContinuation(said))) throw new Error('the answer so far does not follow it');
+        if (!sampler.constrain(json, vocabulary.encodeContinuation(said)))
+          throw new Error('the answer so far does not follow it');
       }
     } catch (error) {
       if (error instanceof HeadroomError) throw error;

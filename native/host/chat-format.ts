@@ -34,7 +34,9 @@ export class ChatFormat {
   }
 
   get canToggleReasoning(): boolean {
-    const [on, off] = [true, false].map((reasoning) => this.#template.render([{ role: 'user', content: 'Hello' }], switches(reasoning)));
+    const [on, off] = [true, false].map((reasoning) =>
+      this.#template.render([{ role: 'user', content: 'Hello' }], switches(reasoning)),
+    );
     return on !== off || endsInReasoning(on ?? '', this.reasoning) || this.reasoning === HARMONY;
   }
 
@@ -60,7 +62,8 @@ export class ChatFormat {
     if (tools.length > 0 && this.calls.isNative) variables.tools = describeTools(tools);
     else if (tools.length > 0) addToSystem(messages, this.#vocabulary.escape(teachTools(tools), []));
     const prompt = this.#template.render(messages, variables);
-    if (prompt === undefined) throw new HeadroomError('invalid-input', "This model's chat template doesn't accept these messages.");
+    if (prompt === undefined)
+      throw new HeadroomError('invalid-input', "This model's chat template doesn't accept these messages.");
     return prompt;
   }
 
@@ -75,7 +78,9 @@ export class ChatFormat {
     if (turn.role !== 'assistant') return [{ role: turn.role, content: turn.text }];
     // Models are trained on histories without the reasoning of earlier answers.
     const content = turn.parts.flatMap(({ kind, text }) => (kind === 'text' ? [text] : [])).join('');
-    return turn.toolCalls?.length ? callMessages(content, turn.toolCalls, this.calls) : [{ role: 'assistant', content }];
+    return turn.toolCalls?.length
+      ? callMessages(content, turn.toolCalls, this.calls)
+      : [{ role: 'assistant', content }];
   }
 }
 

@@ -2,13 +2,20 @@ import { HeadroomError } from '../../electron/contract/errors.ts';
 import type { Model } from './model.ts';
 
 /** One vector of unit length for each text. */
-export async function embed({ vocabulary, sequence, context, options }: Model, texts: string[]): Promise<{ vectors: number[][]; tokens: number }> {
+export async function embed(
+  { vocabulary, sequence, context, options }: Model,
+  texts: string[],
+): Promise<{ vectors: number[][]; tokens: number }> {
   // Encoders attend in both directions, so a text must fit one batch: llama.cpp aborts otherwise.
   const limit = Math.min(options.contextSize, options.batchSize);
   const inputs = texts.map((text) => vocabulary.encodeForEmbedding(text));
   for (const [index, { length }] of inputs.entries()) {
     if (length === 0) throw new HeadroomError('invalid-input', `Text ${index + 1} is empty.`);
-    if (length > limit) throw new HeadroomError('prompt-too-long', `Text ${index + 1} has ${length} tokens, and this model takes ${limit}.`);
+    if (length > limit)
+      throw new HeadroomError(
+        'prompt-too-long',
+        `Text ${index + 1} has ${length} tokens, and this model takes ${limit}.`,
+      );
   }
 
   const vectors: number[][] = [];

@@ -31,9 +31,13 @@ function isInstalled(library: string): boolean {
   }
 }
 
-export async function openEngine(engineFolder: string, backend: Backend): Promise<{ addon: Addon; opened: OpenedEngine }> {
+export async function openEngine(
+  engineFolder: string,
+  backend: Backend,
+): Promise<{ addon: Addon; opened: OpenedEngine }> {
   // Apple silicon has one build, for Metal and the CPU alike.
-  const binaries = findBinaries(engineFolder, backend) ?? findBinaries(engineFolder, 'cpu') ?? findBinaries(engineFolder, 'metal');
+  const binaries =
+    findBinaries(engineFolder, backend) ?? findBinaries(engineFolder, 'cpu') ?? findBinaries(engineFolder, 'metal');
   if (!binaries) throw new Error(`The engine has no binaries for ${process.platform} on ${process.arch}.`);
   // As node-llama-cpp does: residency sets would keep an idle model's memory wired.
   process.env.GGML_METAL_NO_RESIDENCY ??= '1';

@@ -29,13 +29,20 @@ export function fitDraft(draft: Draft, room: Room, count: Count): FittedDraft | 
 
   const bare = count({ ...fitted, answer: '' });
   const answerTokens = Math.max(room.wanted - bare, room.wanted / 4);
-  fitted = { ...fitted, answer: shorten(fitted.answer, (answer) => count({ ...fitted, answer }) - bare <= answerTokens) };
+  fitted = {
+    ...fitted,
+    answer: shorten(fitted.answer, (answer) => count({ ...fitted, answer }) - bare <= answerTokens),
+  };
   if (count(fitted) <= room.limit) return fitted;
 
   const index = fitted.turns.findLastIndex(({ role }) => role === 'user');
   const question = fitted.turns[index];
   if (question?.role !== 'user') return undefined;
-  const asking = (text: string): FittedDraft => ({ ...fitted, turns: fitted.turns.with(index, { ...question, text }), questionCut: true });
+  const asking = (text: string): FittedDraft => ({
+    ...fitted,
+    turns: fitted.turns.with(index, { ...question, text }),
+    questionCut: true,
+  });
   const text = shorten(question.text, (candidate) => count(asking(candidate)) <= room.wanted);
   return text === '' ? undefined : asking(text);
 }
@@ -48,8 +55,12 @@ function dropOldTurns(draft: Draft, wanted: number, count: Count): FittedDraft {
   const target = total - Math.ceil((total - wanted) / step) * step;
 
   const starts = draft.turns.flatMap(({ role }, index) => (role === 'user' ? [index] : []));
-  const from = (choice: number): Turn[] => draft.turns.filter(({ role }, index) => role === 'system' || index >= (starts[choice] ?? 0));
-  const kept = largest(starts.length - 1, (older) => count({ ...draft, turns: from(starts.length - 1 - older) }) <= target);
+  const from = (choice: number): Turn[] =>
+    draft.turns.filter(({ role }, index) => role === 'system' || index >= (starts[choice] ?? 0));
+  const kept = largest(
+    starts.length - 1,
+    (older) => count({ ...draft, turns: from(starts.length - 1 - older) }) <= target,
+  );
   const turns = from(starts.length - 1 - kept);
   return { ...draft, turns, droppedTurns: draft.turns.length - turns.length, questionCut: false };
 }

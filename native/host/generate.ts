@@ -16,7 +16,14 @@ export interface Generation {
  * Yields tokens until the context is full. A draft is evaluated in the same batch as the token before it,
  * and stands as far as the sampler picks the same tokens, so it never changes what the model would say.
  */
-export async function* generate({ sequence, sampler, drafter, output, contextSize, batchSize }: Generation): AsyncGenerator<number> {
+export async function* generate({
+  sequence,
+  sampler,
+  drafter,
+  output,
+  contextSize,
+  batchSize,
+}: Generation): AsyncGenerator<number> {
   let token = await sampler.pick(output);
   drafter?.push(token);
   yield token;

@@ -33,7 +33,17 @@ function stockGpus(addon: Addon): AddonGpu[] {
   // llama.cpp leaves an integrated GPU out where there is a discrete one.
   const totalBytes = isIntegrated ? total : total - unifiedSize;
   const freeBytes = Math.max(0, totalBytes - used);
-  return [{ name: deviceNames.join(' + '), totalBytes, freeBytes, isIntegrated, isSoftware: false, pciAddress: '', driver: '' }];
+  return [
+    {
+      name: deviceNames.join(' + '),
+      totalBytes,
+      freeBytes,
+      isIntegrated,
+      isSoftware: false,
+      pciAddress: '',
+      driver: '',
+    },
+  ];
 }
 
 /** Linux lists each card's connectors. A card whose driver lists none gives no answer. */

@@ -91,7 +91,8 @@ export class GrammarBuilder {
     if (type === 'object') return this.#object(schema, document);
     if (type === 'array') return this.#array(schema, document);
     if (type !== 'string') return type;
-    const text = FORMATS.find((format) => format === schema.format) ?? `char${times(schema.minLength, schema.maxLength)}`;
+    const text =
+      FORMATS.find((format) => format === schema.format) ?? `char${times(schema.minLength, schema.maxLength)}`;
     return `"\\"" ${text} "\\""`;
   }
 
@@ -118,7 +119,8 @@ export class GrammarBuilder {
   #array({ items, prefixItems = [], minItems = 0, maxItems }: Schema, document: Schema): string {
     if (maxItems === 0 || (items === false && prefixItems.length === 0)) return '"[]"';
     const item = this.#rule(items ?? true, document);
-    const first = prefixItems.length > 0 ? prefixItems.slice(0, maxItems).map((schema) => this.#rule(schema, document)) : [item];
+    const first =
+      prefixItems.length > 0 ? prefixItems.slice(0, maxItems).map((schema) => this.#rule(schema, document)) : [item];
     const most = items === false ? 0 : maxItems && maxItems - first.length;
     const rest = most === 0 ? '' : `(${COMMA} ${item})${times(Math.max(0, minItems - first.length), most)}`;
     return `"[" ws (${first.join(` ${COMMA} `)} ${rest} ws)${minItems > 0 ? '' : '?'} "]"`;
@@ -127,7 +129,8 @@ export class GrammarBuilder {
 
 /** A smaller maximum still meets the schema. */
 function times(min = 0, max?: number): string {
-  if (min > MAX_REPETITIONS) throw new HeadroomError('invalid-input', `A schema can't ask for a minimum above ${MAX_REPETITIONS}.`);
+  if (min > MAX_REPETITIONS)
+    throw new HeadroomError('invalid-input', `A schema can't ask for a minimum above ${MAX_REPETITIONS}.`);
   return `{${min},${max === undefined ? '' : Math.min(max, MAX_REPETITIONS)}}`;
 }
 

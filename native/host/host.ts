@@ -47,7 +47,8 @@ export function createHost(report: Report): HostCalls {
         return { traits: describeModel(model), memory: readMemory(model.addon, model.model, model.context) };
       }),
 
-    countPrompt: (request) => orRefusal(async () => new Prompt(request, loaded().format, loaded().vocabulary).tokens.length),
+    countPrompt: (request) =>
+      orRefusal(async () => new Prompt(request, loaded().format, loaded().vocabulary).tokens.length),
     countTokens: async (texts) => texts.map((text) => loaded().vocabulary.encodeText(text).length),
 
     answer: (request) =>

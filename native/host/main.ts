@@ -2,17 +2,16 @@ import { createBirpc } from 'birpc';
 import { createHost } from './host.ts';
 import { dieWithParent } from './lifeline.ts';
 import type { HostCalls, HostEvent, OwnerCalls } from './protocol.ts';
+import { readUsage } from './usage.ts';
 
 const USAGE_INTERVAL_MS = 250;
 
 dieWithParent();
-// Ctrl+C reaches the whole process group, and it is for the owner to decide what it stops.
-process.on('SIGINT', () => {});
 
 const owner = createBirpc<OwnerCalls, HostCalls>(createHost(report), {
   post: (message) => {
     // The owner reads the peak memory as a call ends.
-    if (message.t === 's') reportUsage();
+    if (message.t === 's') report(readUsage());
     // JSON would drop an error's message. A failed send means that the owner is gone, and so is this process.
     process.send?.(message.e instanceof Error ? { ...message, e: { message: message.e.message } } : message, () => {});
   },
@@ -24,11 +23,5 @@ function report(event: HostEvent): void {
   void owner.report(event);
 }
 
-function reportUsage(): void {
-  const { maxRSS, userCPUTime, systemCPUTime } = process.resourceUsage();
-  const cpuMs = (userCPUTime + systemCPUTime) / 1000;
-  report({ type: 'usage', residentBytes: process.memoryUsage.rss(), peakResidentBytes: maxRSS * 1024, cpuMs });
-}
-
-reportUsage();
-setInterval(reportUsage, USAGE_INTERVAL_MS);
+report(readUsage());
+setInterval(() => report(readUsage()), USAGE_INTERVAL_MS);

@@ -13,14 +13,24 @@ const TIMING_TEXT = 'A river starts as rain on high ground, gathers into streams
 /** Larger than a desktop processor's caches. */
 const COPY_BYTES = 128 * MIB;
 
-export async function rankNextTokens(model: Model, request: AnswerRequest, report: Report): ReturnType<HostCalls['nextTokens']> {
+export async function rankNextTokens(
+  model: Model,
+  request: AnswerRequest,
+  report: Report,
+): ReturnType<HostCalls['nextTokens']> {
   const { tokens } = new Prompt(request, model.format, model.vocabulary).fit(model.options.contextSize);
   using sampler = new Sampler(model, { temperature: 1, topK: RANKED_TOKENS, topP: 1, minP: 0, repeatPenalty: 1 });
   model.sequence.clear();
-  return await sampler.rank(await model.sequence.read(tokens, { onProgress: (ratio) => report({ type: 'reading', ratio }) }));
+  return await sampler.rank(
+    await model.sequence.read(tokens, { onProgress: (ratio) => report({ type: 'reading', ratio }) }),
+  );
 }
 
-export async function timeModel(model: Model, size: { promptTokens: number; tokens: number }, report: Report): ReturnType<HostCalls['time']> {
+export async function timeModel(
+  model: Model,
+  size: { promptTokens: number; tokens: number },
+  report: Report,
+): ReturnType<HostCalls['time']> {
   const { sequence, options } = model;
   const words = model.vocabulary.encodeText(TIMING_TEXT);
   const length = Math.max(1, Math.min(size.promptTokens, options.contextSize - size.tokens));
@@ -34,13 +44,24 @@ export async function timeModel(model: Model, size: { promptTokens: number; toke
   const tokens = generate({ ...options, sequence, sampler, output });
   await tokens.next();
   let count = 0;
-  for (; count < size.tokens && !(await tokens.next()).done; count++) report({ type: 'part', part: { kind: 'text', text: '' }, tokens: 1 });
-  return { tokensPerSecond: perSecond(count, performance.now() - readAt), promptTokensPerSecond: perSecond(length, readAt - startedAt) };
+  for (; count < size.tokens && !(await tokens.next()).done; count++)
+    report({ type: 'part', part: { kind: 'text', text: '' }, tokens: 1 });
+  return {
+    tokensPerSecond: perSecond(count, performance.now() - readAt),
+    promptTokensPerSecond: perSecond(length, readAt - startedAt),
+  };
 }
 
-export function measureBandwidth({ headroom }: Addon, threads: number, hasGpu: boolean): { ram: number; vram: number | null } {
+export function measureBandwidth(
+  { headroom }: Addon,
+  threads: number,
+  hasGpu: boolean,
+): { ram: number; vram: number | null } {
   if (!headroom) return { ram: copyBandwidth(), vram: null };
-  return { ram: headroom.measureBandwidth(-1, threads), vram: (hasGpu && headroom.measureBandwidth(0, threads)) || null };
+  return {
+    ram: headroom.measureBandwidth(-1, threads),
+    vram: (hasGpu && headroom.measureBandwidth(0, threads)) || null,
+  };
 }
 
 /** A rough figure for stock, which can run no graph of ours: one thread reading and writing. */

@@ -1,5 +1,6 @@
 import type { ModelTraits } from '../../electron/contract/engine.ts';
 import type { GgufHeader } from '../../electron/models/gguf/header.ts';
+import { inspectModelFile } from '../../electron/models/gguf/model-file.ts';
 import type { Addon } from './addon.ts';
 import { createContext, loadWeights } from './allocate.ts';
 import { ChatFormat } from './chat-format.ts';
@@ -7,7 +8,6 @@ import type { HostEvent, LoadOptions } from './protocol.ts';
 import { type FullSampling, recommendedSampling, type SamplerParts } from './sampler.ts';
 import { Sequence } from './sequence.ts';
 import { Vocabulary } from './vocabulary.ts';
-import { readMetadata } from './metadata.ts';
 
 /** Stock can't interrupt a batch, so on the CPU, where a large one gains little, it gets short ones. */
 const STOCK_CPU_SLICE_TOKENS = 64;
@@ -29,7 +29,11 @@ export async function loadModel(addon: Addon, options: LoadOptions, report: Repo
     if (Math.floor(ratio * 100) > percent) report({ type: 'loading', ratio });
     percent = Math.floor(ratio * 100);
   });
-  const [context, metadata] = await Promise.all([createContext(addon, model, options), readMetadata(options.modelPath)]);
+  const [context, file] = await Promise.all([
+    createContext(addon, model, options),
+    inspectModelFile(options.modelPath),
+  ]);
+  const { metadata } = file.header;
   const isInterruptible = addon.headroom !== undefined || options.gpuLayers > 0;
   const sequence = new Sequence(addon, context, {
     sliceSize: Math.min(options.batchSize, options.contextSize, isInterruptible ? Infinity : STOCK_CPU_SLICE_TOKENS),

@@ -70,7 +70,15 @@ export class Prompt {
       const message = `The prompt has ${tokens.length} tokens, and the context holds ${contextSize} with the answer. Shorten the prompt or choose a larger context.`;
       throw new HeadroomError('prompt-too-long', message);
     }
-    return { tokens, use: { promptTokens: tokens.length, contextSize, droppedTurns: fitted.droppedTurns, questionCut: fitted.questionCut } };
+    return {
+      tokens,
+      use: {
+        promptTokens: tokens.length,
+        contextSize,
+        droppedTurns: fitted.droppedTurns,
+        questionCut: fitted.questionCut,
+      },
+    };
   }
 
   #encode({ turns, answer }: Draft): number[] {
@@ -81,6 +89,8 @@ export class Prompt {
 
   #render(turns: Turn[]): string {
     const [first] = turns;
-    return typeof this.#request.prompt === 'string' && first?.role === 'user' ? first.text : this.#format.render(turns, this.#request);
+    return typeof this.#request.prompt === 'string' && first?.role === 'user'
+      ? first.text
+      : this.#format.render(turns, this.#request);
   }
 }

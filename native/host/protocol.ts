@@ -84,7 +84,10 @@ export interface HostCalls {
   /** The likeliest next tokens and their probabilities, with the prompt evaluated from scratch as `answer` would. */
   nextTokens(request: AnswerRequest): Promise<[token: number, probability: number][] | Refusal>;
   /** Times a prompt of that many tokens and a fixed number of generated ones, without drafting. */
-  time(options: { promptTokens: number; tokens: number }): Promise<{ tokensPerSecond: number; promptTokensPerSecond: number }>;
+  time(options: {
+    promptTokens: number;
+    tokens: number;
+  }): Promise<{ tokensPerSecond: number; promptTokensPerSecond: number }>;
 }
 
 export type HostEvent =

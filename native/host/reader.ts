@@ -39,7 +39,7 @@ export class AnswerReader {
   push(text: string): AnswerPart[] {
     this.#held += text;
     const parts: AnswerPart[] = [];
-    for (let before; before !== this.#state; ) {
+    for (let before; before !== this.#state;) {
       before = this.#state;
       parts.push(...this.#advance());
     }

@@ -11,7 +11,13 @@ export interface ReasoningSyntax {
   afterClose: string;
 }
 
-const tags = (open: string, close: string, afterOpen = '', afterClose = ''): ReasoningSyntax => ({ open, close, textLead: '', afterOpen, afterClose });
+const tags = (open: string, close: string, afterOpen = '', afterClose = ''): ReasoningSyntax => ({
+  open,
+  close,
+  textLead: '',
+  afterOpen,
+  afterClose,
+});
 
 const THINK = tags('<think>', '</think>', '\n', '\n\n');
 

@@ -4,7 +4,13 @@ import type { GgufHeader } from '../../electron/models/gguf/header.ts';
 import type { Addon, AddonContext, AddonGrammarState, AddonModel, AddonSampler, SamplerConfig } from './addon.ts';
 
 const DEFAULTS = { temperature: 0.7, topK: 40, topP: 0.95, minP: 0.05, repeatPenalty: 1 };
-const METADATA_KEYS = { temperature: 'temp', topK: 'top_k', topP: 'top_p', minP: 'min_p', repeatPenalty: 'penalty_repeat' };
+const METADATA_KEYS = {
+  temperature: 'temp',
+  topK: 'top_k',
+  topP: 'top_p',
+  minP: 'min_p',
+  repeatPenalty: 'penalty_repeat',
+};
 const PENALTY_WINDOW_TOKENS = 64;
 
 export type FullSampling = Sampling & typeof DEFAULTS;

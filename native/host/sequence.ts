@@ -56,7 +56,8 @@ export class Sequence {
     let shared = 0;
     while (shared < prompt.length - 1 && prompt[shared] === this.#tokens[shared]) shared++;
     if (shared < (this.#checkpoint?.length ?? 0)) this.#dropCheckpoint();
-    const isIntact = shared === this.length || this.#oldestPosition <= Math.max(0, shared - (this.#shape.slidingWindow ?? Infinity));
+    const isIntact =
+      shared === this.length || this.#oldestPosition <= Math.max(0, shared - (this.#shape.slidingWindow ?? Infinity));
     if (!(isIntact && this.truncate(shared)) && !(await this.#restoreCheckpoint())) this.clear();
     return this.length;
   }

@@ -51,7 +51,9 @@ export class ChatTemplate {
   /** The prompt for the next answer, or undefined where the template rejects these messages. */
   render(messages: Message[], variables: Record<string, unknown> = {}): string | undefined {
     const asGiven = this.#takesSystem || messages.every(({ role }) => role !== 'system');
-    const attempts = [messages, alternate(messages, this.#takesSystem), alternate(messages, false)].slice(asGiven ? 0 : 2);
+    const attempts = [messages, alternate(messages, this.#takesSystem), alternate(messages, false)].slice(
+      asGiven ? 0 : 2,
+    );
     for (const attempt of attempts) {
       const prompt = tryRender(this.#template, this.#source, attempt, variables);
       if (prompt !== undefined) return prompt;
@@ -69,9 +71,20 @@ function compile(text: string, source: TemplateSource): Template | undefined {
   }
 }
 
-function tryRender(template: Template, source: TemplateSource, messages: Message[], variables = {}): string | undefined {
+function tryRender(
+  template: Template,
+  source: TemplateSource,
+  messages: Message[],
+  variables = {},
+): string | undefined {
   try {
-    return template.render({ messages, add_generation_prompt: true, bos_token: source.bosText, eos_token: source.eosText, ...variables });
+    return template.render({
+      messages,
+      add_generation_prompt: true,
+      bos_token: source.bosText,
+      eos_token: source.eosText,
+      ...variables,
+    });
   } catch {
     return undefined;
   }

@@ -13,8 +13,18 @@ export interface CallSyntax {
 }
 
 /** The Hermes form, which most models can follow when a system message shows it. */
-const TAUGHT: CallSyntax = { before: '<tool_call>\n{"name": "', between: '", "arguments": ', after: '}\n</tool_call>', isNative: false };
-const HARMONY_CALL: CallSyntax = { before: '<|channel|>commentary to=functions.', between: ' <|constrain|>json<|message|>', after: '', isNative: true };
+const TAUGHT: CallSyntax = {
+  before: '<tool_call>\n{"name": "',
+  between: '", "arguments": ',
+  after: '}\n</tool_call>',
+  isNative: false,
+};
+const HARMONY_CALL: CallSyntax = {
+  before: '<|channel|>commentary to=functions.',
+  between: ' <|constrain|>json<|message|>',
+  after: '',
+  isNative: true,
+};
 
 /** The forms that templates are known to use, each with what follows the name's JSON arguments. */
 const NATIVE: CallSyntax[] = [
@@ -54,7 +64,9 @@ type FinishedCall = ToolCall & { result: string };
 /** An assistant's turn that called tools, and their results. */
 export function callMessages(content: string, calls: FinishedCall[], syntax: CallSyntax): Message[] {
   if (syntax.isNative) return nativeCallMessages(content, calls);
-  const written = calls.map((call) => TAUGHT.before + call.name + TAUGHT.between + JSON.stringify(call.arguments) + TAUGHT.after);
+  const written = calls.map(
+    (call) => TAUGHT.before + call.name + TAUGHT.between + JSON.stringify(call.arguments) + TAUGHT.after,
+  );
   return [
     { role: 'assistant', content: [content, ...written].filter(Boolean).join('\n') },
     { role: 'user', content: calls.map(({ result }) => `<tool_response>\n${result}\n</tool_response>`).join('\n') },
@@ -66,7 +78,11 @@ function nativeCallMessages(content: string, calls: FinishedCall[]): Message[] {
   return calls.flatMap(({ name, arguments: given, result }, index): Message[] => {
     const id = String(index).padStart(9, '0');
     return [
-      { role: 'assistant', content: index === 0 ? content : '', tool_calls: [{ id, type: 'function', function: { name, arguments: given } }] },
+      {
+        role: 'assistant',
+        content: index === 0 ? content : '',
+        tool_calls: [{ id, type: 'function', function: { name, arguments: given } }],
+      },
       { role: 'tool', content: result, name, tool_call_id: id },
     ];
   });
@@ -77,12 +93,17 @@ export const callTrigger = ({ before }: CallSyntax): string => before.split('\n'
 
 export function callGrammar(tools: Tool[], { before, between, after }: CallSyntax): string {
   const grammar = new GrammarBuilder();
-  const calls = tools.map(({ name, parameters }) => `${literal(name + between)} ${parameters ? grammar.json(parameters) : '"{}"'}`);
+  const calls = tools.map(
+    ({ name, parameters }) => `${literal(name + between)} ${parameters ? grammar.json(parameters) : '"{}"'}`,
+  );
   return grammar.build(`${literal(before)} ${either(calls)} ${literal(after)}`);
 }
 
 /** Reads a whole call that `callGrammar` allowed. */
 export function parseCall(text: string, { before, between, after }: CallSyntax): ToolCall {
   const nameEnd = text.indexOf(between, before.length);
-  return { name: text.slice(before.length, nameEnd), arguments: JSON.parse(text.slice(nameEnd + between.length, text.length - after.length)) };
+  return {
+    name: text.slice(before.length, nameEnd),
+    arguments: JSON.parse(text.slice(nameEnd + between.length, text.length - after.length)),
+  };
 }

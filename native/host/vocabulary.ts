@@ -20,7 +20,8 @@ export class Vocabulary {
 
   constructor(model: AddonModel) {
     this.#model = model;
-    const spell = (text: string): string => Array.from(model.tokenize(text, false), (token) => this.spelling(token)).join('');
+    const spell = (text: string): string =>
+      Array.from(model.tokenize(text, false), (token) => this.spelling(token)).join('');
     this.#isByteLevel = spell('a b').includes('Ġ');
     this.addsSpace = /^(▁|<0x20>)/.test(spell('a'));
   }
@@ -91,6 +92,9 @@ export class Vocabulary {
     if (attributes & ATTRIBUTE.byte) return Buffer.from(spelling.slice('<0x'.length, -1), 'hex');
     if (!(attributes & ATTRIBUTE.normal)) return Buffer.from(spelling);
     if (!this.#isByteLevel) return Buffer.from(spelling.replaceAll('▁', ' '));
-    return Uint8Array.from(spelling, (letter) => UNPRINTABLE_BYTES[letter.charCodeAt(0) - 0x100] ?? letter.charCodeAt(0));
+    return Uint8Array.from(
+      spelling,
+      (letter) => UNPRINTABLE_BYTES[letter.charCodeAt(0) - 0x100] ?? letter.charCodeAt(0),
+    );
   }
 }
