@@ -1,6 +1,6 @@
+import { BACKEND_NAMES } from '../contract/crash-words.ts';
 import { formatBytes } from '../contract/units.ts';
 import type { Restrictions } from '../planner/restrictions.ts';
-import { BACKEND_NAMES } from './remedies.ts';
 
 /** What a cure costs the user, in a sentence or a few. */
 export function describeCost(restrictions: Restrictions): string {

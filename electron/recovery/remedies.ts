@@ -1,3 +1,4 @@
+import { BACKEND_NAMES } from '../contract/crash-words.ts';
 import type { CrashFacts, Diagnosis } from '../contract/crashes.ts';
 import { GPU_BACKENDS, type GpuBackend, type Hardware } from '../contract/hardware.ts';
 import { formatBytes, MIB } from '../contract/units.ts';
@@ -24,8 +25,6 @@ export interface Change {
 
 /** Null where it would change nothing for this plan. */
 type Remedy = (situation: Situation) => Change | null;
-
-export const BACKEND_NAMES: Record<GpuBackend, string> = { cuda: 'CUDA', vulkan: 'Vulkan', metal: 'Metal' };
 
 const MIN_CONTEXT_SIZE = 2048;
 const DEFAULT_CONTEXT_SIZE = 8192;

@@ -44,7 +44,7 @@ const factsSchema = z.object({
 });
 
 const savedReportSchema = z
-  .object({ attempts: z.array(z.object({ facts: factsSchema })).min(1) })
+  .object({ attempts: z.array(z.object({ facts: factsSchema })) })
   .transform(({ attempts }) => attempts.map(({ facts }) => facts));
 
 /** The crashes in a saved report, or the one in a file of bare facts. Any verdict in the file is ignored. */

@@ -1,0 +1,85 @@
+import { useMutation, useQuery } from '@tanstack/react-query';
+import { type FormEvent, useState } from 'react';
+import { BACKEND_NAMES } from '../../electron/contract/crash-words.ts';
+import { GPU_BACKENDS } from '../../electron/contract/hardware.ts';
+import { type LoadSettings, loadSettingsSchema } from '../../electron/contract/plan.ts';
+import { queries, queryClient, rpc } from '../rpc.ts';
+import { Button } from '../ui/Button.tsx';
+import { Notice } from '../ui/Notice.tsx';
+import { NumberField } from '../ui/NumberField.tsx';
+import { Select } from '../ui/Select.tsx';
+
+const BACKEND_OPTIONS = [
+  { id: 'auto', label: 'Automatic' } as const,
+  ...[...GPU_BACKENDS, 'cpu' as const].map((id) => ({ id, label: BACKEND_NAMES[id] })),
+];
+
+const NUMBER_FIELDS = [
+  { name: 'gpuLayers', label: 'GPU layers', unit: undefined },
+  { name: 'vramMiB', label: 'GPU memory ceiling', unit: 'MiB' },
+  { name: 'ramMiB', label: 'System memory ceiling', unit: 'MiB' },
+  { name: 'contextSize', label: 'Context', unit: 'tokens' },
+  { name: 'threads', label: 'Threads', unit: undefined },
+] as const;
+
+/** The command line's six settings. They are applied together, since each change loads the model again. */
+export function AdvancedSettings() {
+  const { data: saved } = useQuery(queries.engine.settings.queryOptions());
+  return saved ? <SettingsForm saved={saved} /> : null;
+}
+
+function SettingsForm({ saved }: { saved: LoadSettings }) {
+  const [edits, setEdits] = useState<LoadSettings>({});
+  const draft = { ...saved, ...edits };
+  const save = useMutation({
+    mutationFn: (settings: LoadSettings) => rpc.engine.saveSettings(settings),
+    onSuccess: (_result, settings) => {
+      queryClient.setQueryData(queries.engine.settings.queryKey(), settings);
+      setEdits({});
+    },
+  });
+  const submit = (event: FormEvent): void => {
+    event.preventDefault();
+    save.mutate(draft);
+  };
+
+  return (
+    <form onSubmit={submit} className="grid grid-cols-2 gap-3 pt-1">
+      <Select
+        label="Backend"
+        options={BACKEND_OPTIONS}
+        value={draft.backend ?? 'auto'}
+        onChange={(backend) => setEdits({ ...edits, backend: backend === 'auto' ? undefined : backend })}
+      />
+      {NUMBER_FIELDS.map(({ name, label, unit }) => {
+        const { minValue, maxValue } = loadSettingsSchema.shape[name].unwrap();
+        return (
+          <NumberField
+            key={name}
+            label={label}
+            unit={unit}
+            placeholder="Automatic"
+            step={1}
+            minValue={minValue ?? undefined}
+            maxValue={maxValue ?? undefined}
+            value={draft[name]}
+            onChange={(value) => setEdits({ ...edits, [name]: value })}
+          />
+        );
+      })}
+      {save.error && (
+        <Notice tone="danger" className="col-span-2">
+          {save.error.message}
+        </Notice>
+      )}
+      <div className="col-span-2 flex justify-end gap-2">
+        <Button size="sm" onPress={() => save.mutate({})}>
+          Back to automatic
+        </Button>
+        <Button size="sm" variant="primary" type="submit">
+          Save and reload
+        </Button>
+      </div>
+    </form>
+  );
+}

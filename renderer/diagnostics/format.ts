@@ -1,0 +1,16 @@
+import { BACKEND_NAMES } from '../../electron/contract/crash-words.ts';
+import type { PlanView } from '../../electron/contract/plan.ts';
+import { formatBytes, MIB } from '../../electron/contract/units.ts';
+
+export const formatMiB = (mib: number): string => formatBytes(mib * MIB);
+
+export const formatSpeed = (tokensPerSecond: number): string =>
+  `${tokensPerSecond.toLocaleString(undefined, { maximumFractionDigits: tokensPerSecond < 10 ? 1 : 0 })} tokens/s`;
+
+export const formatMoment = (atMs: number): string =>
+  new Date(atMs).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+
+export function summarisePlan({ label, mode, backend, contextSize, batchSize }: PlanView): string {
+  const place = mode === 'cpu' ? label : `${label} (${BACKEND_NAMES[backend]})`;
+  return `${place} · context ${contextSize.toLocaleString()} · batch ${batchSize.toLocaleString()}`;
+}
