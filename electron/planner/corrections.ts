@@ -19,7 +19,15 @@ function distance(a: Subject, b: Subject): number {
   return sum(TRAITS.map((trait, rank) => (a[trait] === b[trait] ? 0 : 2 ** rank)));
 }
 
-function scalesBetween(estimate: MemoryUse, measured: MemoryUse, floor: Scales = { context: 0, compute: 0 }): Scales {
+/** The stock engine counts its compute buffers as context. */
+function separated(measured: MemoryUse, estimate: MemoryUse): MemoryUse {
+  if (measured.computeBytes > 0) return measured;
+  const contextBytes = Math.min(estimate.contextBytes, measured.contextBytes);
+  return { ...measured, contextBytes, computeBytes: measured.contextBytes - contextBytes };
+}
+
+function scalesBetween(estimate: MemoryUse, reported: MemoryUse, floor: Scales = { context: 0, compute: 0 }): Scales {
+  const measured = separated(reported, estimate);
   const ratio = (key: keyof MemoryUse): number => (measured[key] + SMOOTHING_BYTES) / (estimate[key] + SMOOTHING_BYTES);
   return {
     context: Math.max(ratio('contextBytes'), floor.context),
@@ -27,14 +35,22 @@ function scalesBetween(estimate: MemoryUse, measured: MemoryUse, floor: Scales =
   };
 }
 
+function subjectOf({ engineBackend, mode, load }: Plan): Subject {
+  const { flashAttention, cacheType, batchSize, contextSize, gpuLayers } = load;
+  return { backend: engineBackend, mode, flashAttention, cacheType, batchSize, contextSize, gpuLayers };
+}
+
+/** Whether these costs already hold a dry run of such a plan. */
+export function isMeasured({ corrections = [] }: ModelCosts, plan: Plan): boolean {
+  return corrections.some((correction) => distance(correction, subjectOf(plan)) === 0);
+}
+
 /**
  * Adds what the engine's dry run said about a plan. Planning again then uses the engine's figures for that plan,
  * and the same ratios for those like it. Figures for one plan only ever rise, so planning and measuring settle.
  */
 export function correctCosts(costs: ModelCosts, plan: Plan, measured: MemoryBreakdown): ModelCosts {
-  const { flashAttention, cacheType, batchSize, contextSize, gpuLayers } = plan.load;
-  const sizing = { flashAttention, cacheType, batchSize, contextSize };
-  const subject = { backend: plan.engineBackend, mode: plan.mode, gpuLayers, ...sizing };
+  const subject = subjectOf(plan);
   const known = costs.corrections ?? [];
   const earlier = known.find((correction) => distance(correction, subject) === 0);
   const extraBytes = measured.vram.modelBytes - plan.estimate.vram.modelBytes;
@@ -61,9 +77,9 @@ export function applyCorrections({ corrections = [] }: ModelCosts, subject: Subj
   const alike = corrections.filter(({ mode }) => (mode === 'cpu') === (subject.mode === 'cpu'));
   const nearest = minBy(alike.toReversed(), (correction) => distance(correction, subject));
   if (!nearest) return estimate;
-  const isMeasured = distance(nearest, subject) === 0;
-  const computeScale = isMeasured ? 1 : UNMEASURED_SCALE;
-  const extraBytes = isMeasured ? nearest.extraVramWeightBytes : Math.max(nearest.extraVramWeightBytes, 0);
+  const isExact = distance(nearest, subject) === 0;
+  const computeScale = isExact ? 1 : UNMEASURED_SCALE;
+  const extraBytes = isExact ? nearest.extraVramWeightBytes : Math.max(nearest.extraVramWeightBytes, 0);
   return {
     ram: scaled(estimate.ram, nearest.ram, computeScale),
     cards: estimate.cards.map((use) => scaled(use, nearest.vram, computeScale, extraBytes / estimate.cards.length)),

@@ -5,7 +5,7 @@ import { STARTING_CONTEXT_SIZE } from './context.ts';
 import { type BlockCosts, type ModelCosts, packBlocks } from './model-costs.ts';
 import { clamp, range, sum } from './numbers.ts';
 
-export { correctCosts } from './corrections.ts';
+export { correctCosts, isMeasured } from './corrections.ts';
 export { modelCostsSchema } from './model-costs.ts';
 
 /** Goes up whenever the same header gives other costs, so that stored ones are made again. */

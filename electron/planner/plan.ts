@@ -4,7 +4,7 @@ import { tensorPatterns, unpackModel } from './layout.ts';
 import { sum } from './numbers.ts';
 import { type ReasonOf, reasonsFor } from './reasons.ts';
 import { refuseLayers, refuseModel, refuseSettings } from './refusals.ts';
-import { type Candidate, ramCeilingBytes, search } from './search.ts';
+import { type Candidate, fits, ramCeilingBytes, search } from './search.ts';
 import { tokenSeconds } from './speed.ts';
 import { splitInputLimit, splitInputsNeeded } from './split-inputs.ts';
 import { gpuTargets, sharesSystemMemory, vramCeilingBytes } from './targets.ts';
@@ -84,11 +84,21 @@ function toPlan(candidate: Candidate): Plan {
   };
 }
 
+/** After running out of memory, the user's layer count and context give way if they have to. */
+function searchWithinRestrictions(input: PlanInput): Candidate {
+  const model = unpackModel(input.costs);
+  const obedient = search(input, model);
+  if (fits(obedient) || input.restrictions.maxRamBytes === undefined) return obedient;
+  const { gpuLayers, contextSize = Infinity, ...kept } = input.settings;
+  const restrictions = { ...input.restrictions, maxContextSize: Math.min(contextSize, contextLimit(input)) };
+  return search({ ...input, settings: gpuLayers === 0 ? { ...kept, gpuLayers } : kept, restrictions }, model);
+}
+
 /** The fastest way to run a model within this computer's memory, the user's settings and what crashes ruled out. */
 export function planModel(input: PlanInput): PlanResult {
   const refusal = refuseSettings(input);
   if (refusal) return refusal;
-  const best = search(input, unpackModel(input.costs));
+  const best = searchWithinRestrictions(input);
   if (best.missingVramBytes > 0) return refuseLayers(best);
   if (best.missingRamBytes > 0 && !input.force) return refuseModel(best);
   return { fits: true, plan: toPlan(best) };

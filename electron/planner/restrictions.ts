@@ -14,7 +14,7 @@ export interface Restrictions {
   splitInputLimit?: number;
   maxContextSize?: number;
   maxBatchSize?: number;
-  /** Upper bounds on the plan's predicted memory. */
+  /** Upper bounds on the plan's predicted `vramBytes` and `unreclaimableRamBytes`. */
   maxVramBytes?: number;
   maxRamBytes?: number;
   /** Use the load mode with the lowest peak. */

@@ -31,6 +31,13 @@ export interface Candidate {
 
 export const USUAL_BATCH_SIZE = 512;
 const SMALL_BATCH_SIZES = [256, 128, 64, 32];
+/** Large batches pay only where weights cross a bus for each one. On a slow GPU they risk a driver timeout. */
+const COMPARED_BATCH_SIZES: Record<Target['kind'], number[]> = {
+  discrete: [USUAL_BATCH_SIZE, 128, 256, 1024, 2048],
+  integrated: [USUAL_BATCH_SIZE, 128, 256],
+  software: [USUAL_BATCH_SIZE, 128, 256],
+  cpu: [USUAL_BATCH_SIZE],
+};
 /** How much faster a plan must be to earn each departure from the usual. */
 const HANDICAPS = { quantizedCache: 1.08, unusualBatch: 1.02, lazyTensors: 1.01, mapped: 1.001 };
 
@@ -44,7 +51,8 @@ function ramReserveBytes({ hardware }: PlanInput): number {
 function missingRamBytes(input: PlanInput, ram: RamUse): number {
   const { ramAvailableBytes } = input.hardware;
   return Math.max(
-    ram.peakBytes - Math.min(ramCeilingBytes(input), input.restrictions.maxRamBytes ?? Infinity),
+    ram.peakBytes - ramCeilingBytes(input),
+    ram.unreclaimableBytes - (input.restrictions.maxRamBytes ?? Infinity),
     ram.workingBytes - ramAvailableBytes,
     ram.unreclaimableBytes - (ramAvailableBytes - ramReserveBytes(input)),
     0,
@@ -69,10 +77,11 @@ function candidatesOf(setup: Setup): Candidate[] {
 /** Groups of batch sizes. A later group is tried only where no plan of an earlier one fits. */
 function batchGroups({ restrictions, tuning, costs }: PlanInput, target: Target, contextSize: number): number[][] {
   if (costs.isEmbedding) return [[contextSize]];
-  const usual = target.kind === 'discrete' ? [USUAL_BATCH_SIZE, 256, 1024, 2048] : [USUAL_BATCH_SIZE];
+  const usual = COMPARED_BATCH_SIZES[target.kind];
+  const small = SMALL_BATCH_SIZES.filter((size) => !usual.includes(size));
   const first = tuning?.batchSize ? [[tuning.batchSize]] : [];
   const most = Math.min(contextSize, restrictions.maxBatchSize ?? Infinity);
-  return [...first, usual, ...SMALL_BATCH_SIZES.map((size) => [size])].map((sizes) => [
+  return [...first, usual, ...small.map((size) => [size])].map((sizes) => [
     ...new Set(sizes.map((size) => Math.min(size, most))),
   ]);
 }
@@ -97,7 +106,7 @@ function score({ setup, load, traffic }: Candidate): number {
   );
 }
 
-const fits = (candidate: Candidate): boolean => candidate.missingRamBytes + candidate.missingVramBytes === 0;
+export const fits = (candidate: Candidate): boolean => candidate.missingRamBytes + candidate.missingVramBytes === 0;
 
 interface Round {
   contextSize: number;
@@ -125,9 +134,8 @@ function rankedTargets(input: PlanInput, model: Model, leanest: Round): Target[]
     ranks
       .flat()
       .some((target) => [...candidateGroups(input, model, target, leanest)].some((group) => group.length > 0));
-  const { maxRamBytes, leanestLoad } = input.restrictions;
-  const ranOutOfRam = maxRamBytes !== undefined || leanestLoad;
-  return isObeyed && !ranOutOfRam ? ranks : [...ranks, [cpuTarget(input)]];
+
+  return isObeyed ? ranks : [...ranks, [cpuTarget(input)]];
 }
 
 function fittingOn(input: PlanInput, model: Model, target: Target, round: Round): Candidate[] {
