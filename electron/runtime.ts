@@ -12,7 +12,7 @@ const isSealed = basename(codeRoot) === 'app.asar';
 export const runtimeRoot = isSealed ? join(dirname(codeRoot), 'core') : codeRoot;
 
 export function locateRuntime(): Runtime {
-  const engine = locateEngine(runtimeRoot, process.env);
+  const engine = locateEngine({ root: runtimeRoot, env: process.env });
   const { electron, chrome, node } = process.versions;
   return {
     nodePath: locateNode(),

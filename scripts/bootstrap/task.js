@@ -2,21 +2,15 @@
 // installs what is missing, then runs scripts/tasks/NAME.ts on Node 24.
 import nodeModule from 'node:module';
 import { delimiter, dirname, join } from 'node:path';
-import { ownNode } from '../../electron/own-node.js';
 import { dieWithCaller } from '../lib/lifeline.js';
 import { root } from '../lib/paths.js';
-import { run } from '../lib/run.js';
 import { ensureDependencies } from './dependencies.js';
+import { onOwnNode, report } from './hand-over.js';
 
 dieWithCaller();
-try {
-  await ensureDependencies();
-  if (process.execPath === ownNode()) await runTask();
-  else process.exitCode = await run(ownNode(), process.argv.slice(1));
-} catch (error) {
-  console.error(error instanceof Error ? error.message : error);
-  process.exitCode = 1;
-}
+await ensureDependencies()
+  .then(() => onOwnNode(runTask))
+  .catch(report);
 
 async function runTask() {
   nodeModule.enableCompileCache(join(root, 'node_modules', '.cache', 'node'));

@@ -27,7 +27,7 @@ export async function bundle(
     platform: 'node',
     target: 'node24',
     bundle: true,
-    external: ['electron', 'node-llama-cpp'],
+    external: ['electron'],
     minifySyntax: true,
     metafile: true,
     write: false,

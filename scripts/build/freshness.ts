@@ -7,11 +7,15 @@ export interface BuildFiles {
   outputs: string[];
 }
 
-interface BuildRecord {
+export interface BuildRecord {
+  /** Each of the project's own files, with its size and time. */
   inputs: Record<string, string>;
   outputs: string[];
+  /** The folders of the packages that were bundled. */
+  libraries: string[];
 }
 
+const PACKAGE_FOLDER = /^.*[\\/]node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/;
 const CHANGED_DURING_BUILD = 'changed during the build';
 
 /** `required` are the inputs known beforehand, so that a new file counts as a change. */
@@ -34,12 +38,15 @@ export function readRecord(recordFile: string): BuildRecord | null {
 }
 
 export function writeRecord(recordFile: string, { inputs, outputs }: BuildFiles, startedAtMs: number): void {
-  const marks = inputs.map((file) => [
-    file,
-    statSync(file).ctimeMs > startedAtMs ? CHANGED_DURING_BUILD : markOf(file),
-  ]);
+  const record: BuildRecord = { inputs: {}, outputs, libraries: [] };
+  for (const file of inputs) {
+    // The lock file stands for the libraries, which would be thousands of files to look at.
+    const library = PACKAGE_FOLDER.exec(file)?.[0];
+    if (!library) record.inputs[file] = statSync(file).ctimeMs > startedAtMs ? CHANGED_DURING_BUILD : markOf(file);
+    else if (!record.libraries.includes(library)) record.libraries.push(library);
+  }
   mkdirSync(dirname(recordFile), { recursive: true });
-  writeFileSync(recordFile, JSON.stringify({ inputs: Object.fromEntries(marks), outputs }));
+  writeFileSync(recordFile, JSON.stringify(record));
 }
 
 function markOf(file: string): string {

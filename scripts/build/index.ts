@@ -2,7 +2,7 @@ import { globSync, rmSync, statSync } from 'node:fs';
 import { basename, join, sep } from 'node:path';
 import { exclusively } from '../lib/exclusive.js';
 import { dist, root } from '../lib/paths.js';
-import { type BuildFiles, isFresh, readRecord, writeRecord } from './freshness.ts';
+import { type BuildFiles, type BuildRecord, isFresh, readRecord, writeRecord } from './freshness.ts';
 
 interface Target {
   /** Globs of the inputs that no import names. */
@@ -21,6 +21,8 @@ const TARGETS = {
   host: program('native/host/main.ts'),
   main: program('electron/main/main.ts'),
   preload: program('electron/preload/preload.ts', 'cjs'),
+  // For the npm package: Node runs no TypeScript from under node_modules.
+  'ensure-engine': program('native/build/ensure.ts'),
   workers: {
     sources: ['electron/**/*.worker.ts'],
     async build(name, sources) {
@@ -40,7 +42,7 @@ export const APP_TARGETS: TargetName[] = ['main', 'preload', 'host', 'workers', 
 export const ALL_TARGETS = Object.keys(TARGETS) as TargetName[];
 
 /** A change to one of these makes every target stale. */
-const TOOLCHAIN = ['package-lock.json', 'tsconfig.json', 'scripts/build/{index,bundle,renderer}.ts'];
+const TOOLCHAIN = ['package-lock.json', 'tsconfig.json', 'scripts/build/{index,bundle,renderer,freshness}.ts'];
 
 /** Builds those of the targets that are missing or stale. */
 export async function build(names: TargetName[]): Promise<void> {
@@ -56,17 +58,20 @@ export async function build(names: TargetName[]): Promise<void> {
   }
 }
 
+/** What the last build of a target wrote, and from which libraries. */
+export function builtFiles(name: TargetName): Pick<BuildRecord, 'outputs' | 'libraries'> {
+  return readRecord(recordFile(name)) ?? { outputs: [], libraries: [] };
+}
+
 async function rebuild(name: TargetName, sources: string[], toolchain: string[]): Promise<void> {
   console.error(`Building ${name}…`);
   const startedAtMs = Date.now();
-  const previous = readRecord(recordFile(name));
+  const previous = builtFiles(name);
   const { inputs, outputs } = await TARGETS[name].build(name, sources);
-  for (const file of previous?.outputs ?? []) {
+  for (const file of previous.outputs) {
     if (file.startsWith(dist + sep) && !outputs.includes(file)) rmSync(file, { force: true });
   }
-  // The lock file stands for the libraries, which would be thousands of files to look at.
-  const ownInputs = inputs.filter((file) => !file.includes(`${sep}node_modules${sep}`));
-  writeRecord(recordFile(name), { inputs: [...ownInputs, ...sources, ...toolchain], outputs }, startedAtMs);
+  writeRecord(recordFile(name), { inputs: [...inputs, ...sources, ...toolchain], outputs }, startedAtMs);
 }
 
 function recordFile(name: TargetName): string {

@@ -25,6 +25,8 @@ export interface Desktop {
 export function attachDesktop(desktop: Desktop): void {
   const { window, db } = desktop;
   rememberPlace(window, db);
+  // Elsewhere the program's own file holds the icon.
+  if (process.platform === 'linux') window.setIcon(join(app.getAppPath(), 'assets', 'icon.png'));
   Menu.setApplicationMenu(Menu.buildFromTemplate(menuTemplate(menuActions(desktop), process.platform)));
   onOpenRequest((modelPath) => {
     if (modelPath) desktop.openModel(modelPath);
