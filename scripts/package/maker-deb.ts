@@ -29,7 +29,7 @@ const GCC_OF_GLIBCXX: Record<string, string> = {
 /** Forge's own Debian maker can neither add a file type nor drop its default dependencies. This drives the same library. */
 export class MakerDeb extends MakerBase<EmptyConfig> {
   name = 'deb';
-  defaultPlatforms = ['linux'];
+  defaultPlatforms = ['linux' as const];
   override requiredExternalBinaries = ['dpkg-deb', 'readelf'];
 
   override isSupportedOnCurrentPlatform(): boolean {
