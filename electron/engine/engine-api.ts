@@ -15,7 +15,7 @@ export interface ModelChoice {
  * and survives crashes. Every method rejects with a `HeadroomError`; a full queue has the cause `busy`.
  */
 export interface EngineApi {
-  plan(model: ModelChoice): Promise<PlanView>;
+  plan(model: ModelChoice, options?: AnswerOptions): Promise<PlanView>;
   /** All that the planner needs besides a model's costs, as if no model were loaded. */
   planningInput(): Promise<Omit<PlanInput, 'costs'>>;
   load(model: ModelChoice, options?: AnswerOptions): Promise<void>;

@@ -32,10 +32,14 @@ export interface CallOptions {
 /** A model process under the guard and the watchdog, whose every failure arrives as a `Crash`. */
 export interface WatchedHost {
   pid: number;
+  /** The one that it was asked to open, for the diagnosis. */
+  backend: Backend;
   exited: Promise<HostExit>;
   call<T>(phase: Phase, run: (calls: HostCalls) => Promise<T>, options?: CallOptions): Promise<T>;
   /** For the few calls that may run beside another. A failure is left to that one. */
   calls: HostCalls;
+  /** Rejects with the crash, if the process died while no call was running. */
+  requireAlive(): Promise<void>;
   /** Ends the process for a fault that only Headroom can see. */
   condemn(observed: Observation): Promise<Error>;
   /** Ends the process for no fault of its own. A running call rejects as cancelled. */
@@ -45,7 +49,7 @@ export interface WatchedHost {
 
 const NO_EXIT: HostExit = { exitCode: null, signal: null };
 
-export function startWatchedHost(core: Core, backend: Backend, switches: Record<string, string>): WatchedHost {
+export function startWatchedHost(core: Core, switches: Record<string, string>): WatchedHost {
   const host = startHostProcess(core, switches);
   const monitor = createMonitor(host, (Number(core.env.HEADROOM_HANG_SECONDS) || DEFAULT_PATIENCE_SECONDS) * 1000);
   let phase: Phase = 'probe';
@@ -68,7 +72,7 @@ export function startWatchedHost(core: Core, backend: Backend, switches: Record<
     const { samples, wasHealthy } = await monitor.memory();
     const facts: CrashFacts = {
       platform: process.platform,
-      backend,
+      backend: watched.backend,
       phase,
       ...(ending ? NO_EXIT : exit),
       log: [host.log().trimEnd(), ending?.engineError].filter(Boolean).join('\n'),
@@ -104,13 +108,18 @@ export function startWatchedHost(core: Core, backend: Backend, switches: Record<
     }
   }
 
-  return {
+  const watched: WatchedHost = {
     pid: host.pid,
+    backend: 'cpu',
     exited: host.exited,
     calls: host.calls,
     peakResidentBytes: monitor.peakResidentBytes,
     call,
     end,
+    async requireAlive() {
+      if (hasExited) throw await failure();
+    },
     condemn: (observed) => kill({ observed }).then(failure),
   };
+  return watched;
 }

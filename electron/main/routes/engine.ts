@@ -8,7 +8,7 @@ export function engineRoutes({ engine, selection }: Services): Router<typeof eng
   return {
     watch: route.watch.handler(({ signal }) => follow(selection, signal)),
     select: route.select.handler(({ input }) => selection.select(input.model, input.force)),
-    unload: route.unload.handler(() => engine.unload()),
+    unload: route.unload.handler(() => selection.unload()),
     retry: route.retry.handler(() => selection.retry()),
     tryFullSpeed: route.tryFullSpeed.handler(() => selection.tryFullSpeed()),
     hardware: route.hardware.handler(async () => (await engine.planningInput()).hardware),

@@ -1,0 +1,44 @@
+import type { ModelTraits } from '../contract/engine.ts';
+import type { LoadSettings } from '../contract/plan.ts';
+import type { ModelFile } from '../models/gguf/header.ts';
+import type { Restrictions } from '../planner/restrictions.ts';
+import type { Plan, PlanInput } from '../planner/types.ts';
+import type { Cure, LessonScope } from './stored/lessons.ts';
+import type { WatchedHost } from './watched-host.ts';
+
+export interface Loaded {
+  host: WatchedHost;
+  plan: Plan;
+  /** What the plan was made from. Its memory is what was free before the load. */
+  input: PlanInput;
+  traits: ModelTraits;
+}
+
+/** One model with one set of settings, from its first plan until it is unloaded. It outlives crashes. */
+export interface ModelRun {
+  /** As the user gave it. */
+  readonly path: string;
+  readonly file: ModelFile;
+  readonly settings: LoadSettings;
+  readonly force: boolean;
+  /** Null until the first probe. */
+  scope: LessonScope | null;
+  restrictions: Restrictions;
+  /** The remembered cure that is part of `restrictions`. */
+  cure: Cure | null;
+  neededContextSize?: number;
+  /** The plan being tried, which a crash is blamed on. */
+  attempt: { plan: Plan; input: PlanInput } | null;
+  loaded: Loaded | null;
+}
+
+export function newRun(model: Pick<ModelRun, 'path' | 'file' | 'settings' | 'force'>): ModelRun {
+  const { path, file, settings, force } = model;
+  return { path, file, settings, force, scope: null, restrictions: {}, cure: null, attempt: null, loaded: null };
+}
+
+export async function endProcess(run: ModelRun): Promise<void> {
+  const { loaded } = run;
+  run.loaded = null;
+  await loaded?.host.end();
+}

@@ -1,0 +1,114 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { LoadOptions, MemoryBreakdown } from '../../native/host/protocol.ts';
+import { HeadroomError } from '../contract/errors.ts';
+import type { Hardware } from '../contract/hardware.ts';
+import { correctCosts, costsFromHeader } from '../planner/costs.ts';
+import { planModel } from '../planner/plan.ts';
+import type { Plan, PlanInput } from '../planner/types.ts';
+import { knownBandwidth } from './bandwidth.ts';
+import type { ModelRun } from './model-run.ts';
+import { type EngineChoice, openEngine, type OpenHost, realManifest } from './open-engine.ts';
+import type { Parts } from './parts.ts';
+import type { Probe } from './probe.ts';
+import { describeSetup, restrictionsUnder } from './stored/lessons.ts';
+
+const MAX_DRY_RUNS = 3;
+
+export interface Planned {
+  open: OpenHost;
+  plan: Plan;
+  input: PlanInput;
+}
+
+export function loadOptions({ file }: ModelRun, plan: Plan): LoadOptions {
+  return { ...plan.load, modelPath: file.path, purpose: file.kind === 'embedding' ? 'embedding' : 'chat' };
+}
+
+/** Probes, plans, and checks the plan against the engine's dry run, in the process that can then load it. */
+export async function planRun(parts: Parts, run: ModelRun, signal: AbortSignal): Promise<Planned> {
+  run.attempt = null;
+  const probe = await probeFor(parts, run, signal);
+  let { open, unused } = probe;
+  let input = planInput(parts, run, probe.hardware);
+
+  async function openFor(plan: Plan): Promise<OpenHost> {
+    const choice: EngineChoice = { backend: plan.engineBackend, switches: plan.switches, threads: plan.load.threads };
+    if (open && isDeepStrictEqual(open.choice, choice)) return open;
+    await open?.host.end();
+    open = await openEngine(parts.core, choice, signal, unused ?? undefined);
+    unused = null;
+    if (open.opened.backend !== choice.backend) throw await open.host.condemn('fell-back-to-cpu');
+    return open;
+  }
+
+  try {
+    for (let dryRuns = 1; ; dryRuns++) {
+      const tried = attempt(run, input);
+      const { opened } = await openFor(tried);
+      input = { ...input, engine: realManifest(parts.core.runtime.engine, opened) };
+      const measuring = attempt(run, input);
+      const memory = await dryRun(parts, run, measuring, await openFor(measuring), signal);
+      input = { ...input, costs: correctCosts(input.costs, measuring, memory) };
+      const plan = attempt(run, input);
+      if (dryRuns === MAX_DRY_RUNS || isDeepStrictEqual(plan.load, measuring.load)) {
+        return { open: await openFor(plan), plan, input };
+      }
+    }
+  } catch (error) {
+    await Promise.all([open?.host.end(), unused?.end()]);
+    throw error;
+  }
+}
+
+function attempt(run: ModelRun, input: PlanInput): Plan {
+  const result = planModel(input);
+  if (!result.fits) throw new HeadroomError(result.failure.cause, result.failure.message);
+  run.attempt = { plan: result.plan, input };
+  return result.plan;
+}
+
+function planInput(parts: Parts, run: ModelRun, hardware: Hardware): PlanInput {
+  const { file, settings, restrictions, force, neededContextSize } = run;
+  return {
+    hardware,
+    costs: costsFromHeader(file.header),
+    engine: parts.core.runtime.engine.manifest,
+    bandwidth: knownBandwidth(parts, hardware),
+    settings,
+    restrictions,
+    force,
+    neededContextSize,
+  };
+}
+
+/** A run's first probe also tells which remembered cure applies, and that may ask for another process. */
+async function probeFor(parts: Parts, run: ModelRun, signal: AbortSignal): Promise<Probe> {
+  const probe = await parts.prober.probe(run.settings, run.restrictions, signal);
+  if (run.scope) return probe;
+  recallLessons(parts, run, probe.hardware);
+  if (!run.restrictions.excludedBackends && !run.restrictions.switches) return probe;
+  await (probe.open?.host ?? probe.unused)?.end();
+  return parts.prober.probe(run.settings, run.restrictions, signal);
+}
+
+function recallLessons(parts: Parts, run: ModelRun, hardware: Hardware): void {
+  run.scope = {
+    model: run.file.fingerprint,
+    backendSetting: run.settings.backend ?? 'auto',
+    setup: describeSetup(hardware, parts.core.runtime.engine.id),
+  };
+  const cure = parts.lessons.recall(run.scope, 'cure');
+  if (!cure) return;
+  const restrictions = { ...restrictionsUnder(run.settings, cure), ...run.restrictions };
+  // A cure must never be the reason for a refusal.
+  if (!planModel({ ...planInput(parts, run, hardware), restrictions }).fits) return;
+  run.cure = cure;
+  run.restrictions = restrictions;
+}
+
+function dryRun(parts: Parts, run: ModelRun, plan: Plan, open: OpenHost, signal: AbortSignal): Promise<MemoryBreakdown> {
+  const inputs = ['dry run', run.scope, open.choice, plan.load];
+  return parts.measurements.findOrMeasure(inputs, () =>
+    open.host.call('load', (calls) => calls.measure(loadOptions(run, plan)), { signal }),
+  );
+}

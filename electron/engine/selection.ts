@@ -1,0 +1,96 @@
+import { type ModelRef, modelRefSchema } from '../contract/answer.ts';
+import type { EngineState, EngineStatus, TuneResult } from '../contract/engine.ts';
+import { toFailure } from '../contract/errors.ts';
+import { createChanges, type Observable } from '../contract/observable.ts';
+import type { LoadSettings } from '../contract/plan.ts';
+import type { Core } from '../core.ts';
+import { preference } from '../store/preference.ts';
+import type { Engine } from './engine.ts';
+
+/** The model that the window chats with, and what the engine is doing with it. */
+export interface Selection extends Observable<EngineStatus> {
+  /** Starts to load a local model; how that goes shows in the status. */
+  select(model: ModelRef, force?: boolean): void;
+  /** Leaves the window without a model, as when its file was deleted. */
+  clear(): void;
+  /** Loads the model of the last launch. */
+  restore(): void;
+  /** Cancels a load, or frees the loaded model. */
+  unload(): Promise<void>;
+  retry(): void;
+  tryFullSpeed(): Promise<void>;
+  saveSettings(settings: LoadSettings): void;
+  tune(signal?: AbortSignal): AsyncGenerator<TuneResult>;
+}
+
+export function createSelection(core: Core, engine: Engine): Selection {
+  const saved = preference(core.db, 'engine.model', modelRefSchema.nullable(), null);
+  const changes = createChanges();
+  let model = saved.get();
+  let loading: AbortController | null = null;
+  /** Stands in while the engine is about another model, such as the one before a file that turned out bad. */
+  let fallback: EngineState = { kind: 'idle' };
+
+  engine.activity.subscribe(() => {
+    if (!loading && isShown()) fallback = { kind: 'idle' };
+    changes.notify();
+  });
+
+  const isShown = (): boolean => model?.kind === 'local' && engine.activity.get().path === model.path;
+
+  function load(force?: boolean): void {
+    loading?.abort();
+    loading = null;
+    fallback = { kind: 'idle' };
+    if (model?.kind === 'local') void follow({ path: model.path, force }, (loading = new AbortController()));
+    changes.notify();
+  }
+
+  async function follow(choice: { path: string; force?: boolean }, own: AbortController): Promise<void> {
+    let outcome: EngineState = { kind: 'idle' };
+    try {
+      // Both join the queue now, so that a question asked next waits for them. The load meets any failure too.
+      engine.calibrate(own.signal).catch(() => {});
+      await engine.load(choice, { signal: own.signal });
+    } catch (error) {
+      const failure = toFailure(error);
+      if (failure.cause !== 'cancelled') outcome = { kind: 'failed', failure, reportId: null };
+    }
+    if (loading !== own) return;
+    loading = null;
+    if (!isShown()) fallback = outcome;
+    changes.notify();
+  }
+
+  function choose(next: ModelRef | null, force?: boolean): void {
+    saved.set((model = next));
+    load(force);
+  }
+
+  return {
+    subscribe: changes.subscribe,
+    get() {
+      const activity = engine.activity.get();
+      const state = isShown() ? activity.state : fallback;
+      const isAboutToLoad = loading !== null && (state.kind === 'idle' || state.kind === 'failed');
+      return { model, state: isAboutToLoad ? { kind: 'planning' } : state, notices: activity.notices };
+    },
+    select: choose,
+    clear: () => choose(null),
+    restore: () => load(),
+    retry: () => load(),
+    async unload() {
+      loading?.abort();
+      await engine.unload();
+    },
+    async tryFullSpeed() {
+      if (model?.kind === 'local') await engine.forgetCure(model.path);
+      load();
+    },
+    saveSettings(settings) {
+      engine.settings.set(settings);
+      load();
+    },
+    async *tune() {},
+  };
+}
