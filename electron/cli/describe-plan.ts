@@ -3,7 +3,8 @@ import { formatBytes, MIB } from '../contract/units.ts';
 
 export function describePlan(plan: PlanView): string {
   const { predicted, available, splitInputs, expectedTokensPerSecond } = plan;
-  const memory = (usedMiB: number, ofMiB: number): string => `${formatBytes(usedMiB * MIB)} of ${formatBytes(ofMiB * MIB)}`;
+  const memory = (usedMiB: number, ofMiB: number): string =>
+    `${formatBytes(usedMiB * MIB)} of ${formatBytes(ofMiB * MIB)}`;
   const onGpu = plan.mode !== 'cpu';
   const rows = [
     ['Runs on', onGpu ? `${plan.label} (${plan.backend})` : plan.label],

@@ -4,7 +4,10 @@ import { HeadroomError } from '../contract/errors.ts';
 import type { Session } from './session.ts';
 
 /** Tells of a crash on standard error. */
-export function tellCrash(session: Session, { reportId, diagnosis, action }: Extract<AnswerEvent, { type: 'crash' }>): void {
+export function tellCrash(
+  session: Session,
+  { reportId, diagnosis, action }: Extract<AnswerEvent, { type: 'crash' }>,
+): void {
   const facts = session.services().engine.reports.get(reportId)?.attempts.at(-1)?.facts;
   if (!facts || !action) return;
   session.tell(`\nModel process crashed. ${describeCrash(facts, diagnosis.cause).happened} ${action}`);

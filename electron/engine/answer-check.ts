@@ -19,11 +19,19 @@ export function agree(a: NextTokens, b: NextTokens): boolean {
 }
 
 /** Treats a GPU that disagrees with the CPU as a crash, so the remedy ladder runs until they agree. */
-export async function checkAnswer(parts: Parts, supervisor: Supervisor, job: Job, request: AnswerRequest): Promise<AnswerCheck> {
+export async function checkAnswer(
+  parts: Parts,
+  supervisor: Supervisor,
+  job: Job,
+  request: AnswerRequest,
+): Promise<AnswerCheck> {
   const { run } = supervisor;
   const { plan } = await supervisor.persist(job, () => turnWithRoom(supervisor, job, request));
   if (plan.mode === 'cpu') {
-    return { verdict: 'not-on-gpu', message: 'The model runs on the CPU, so no GPU fault can have changed this answer.' };
+    return {
+      verdict: 'not-on-gpu',
+      message: 'The model runs on the CPU, so no GPU fault can have changed this answer.',
+    };
   }
 
   await endProcess(run);
@@ -32,7 +40,9 @@ export async function checkAnswer(parts: Parts, supervisor: Supervisor, job: Job
     settings: { ...run.settings, backend: 'cpu', gpuLayers: undefined, contextSize: plan.load.contextSize },
   });
   const expected = await onCpu
-    .persist(job, async () => (await onCpu.turn(job)).call((calls) => calls.nextTokens(request), { signal: job.signal }))
+    .persist(job, async () =>
+      (await onCpu.turn(job)).call((calls) => calls.nextTokens(request), { signal: job.signal }),
+    )
     .finally(() => endProcess(onCpu.run));
 
   let disagreed = false;

@@ -27,7 +27,16 @@ export function resumableAnswer(request: AnswerRequest): ResumableAnswer {
 
   function summary(ending: Partial<HostAnswer>): AnswerSummary {
     const peakRssMiB = Math.round(peakResidentBytes / MIB);
-    return { stopReason: 'stopped', tokens, promptTokens, cachedPromptTokens: 0, toolCalls: [], ...speed, ...ending, peakRssMiB };
+    return {
+      stopReason: 'stopped',
+      tokens,
+      promptTokens,
+      cachedPromptTokens: 0,
+      toolCalls: [],
+      ...speed,
+      ...ending,
+      peakRssMiB,
+    };
   }
 
   async function attempt(supervisor: Supervisor, job: Job): Promise<AnswerSummary> {

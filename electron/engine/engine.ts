@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { AnswerOptions, AnswerRequest, AnswerSummary } from '../contract/answer.ts';
+import type { TuneResult } from '../contract/engine.ts';
 import { HeadroomError } from '../contract/errors.ts';
 import type { Hardware } from '../contract/hardware.ts';
 import type { Observable } from '../contract/observable.ts';
@@ -19,6 +20,8 @@ import { endProcess, type ModelRun } from './model-run.ts';
 import { type Activity, createOwner } from './owner.ts';
 import { createParts } from './parts.ts';
 import { planRun } from './planning.ts';
+import { noteSpill } from './spill.ts';
+import { tune } from './tuning.ts';
 import { describeSetup } from './stored/lessons.ts';
 import type { Reports } from './stored/reports.ts';
 
@@ -33,6 +36,7 @@ export interface Engine extends EngineApi {
   idleMinutes: Preference<number | null>;
   /** Measures this computer's memory bandwidth for the expected speeds, unless that is known. */
   calibrate(signal?: AbortSignal): Promise<void>;
+  tune(model: ModelChoice, report: (result: TuneResult) => void, signal?: AbortSignal): Promise<void>;
   /** Drops the model's remembered cure, and unloads it. */
   forgetCure(path: string): Promise<void>;
   /** After sleep the GPU may be gone, back or broken. */
@@ -62,7 +66,11 @@ export function createEngine(core: Core): Engine {
     return owner.queue.add(async (turn) => measureBandwidth(parts, await hardware(), turn), { signal });
   }
 
-  async function answer(model: ModelChoice, request: AnswerRequest, options: AnswerOptions = {}): Promise<AnswerSummary> {
+  async function answer(
+    model: ModelChoice,
+    request: AnswerRequest,
+    options: AnswerOptions = {},
+  ): Promise<AnswerSummary> {
     const { signal, onEvent } = options;
     const resumable = resumableAnswer(request);
     const overdue = Promise.withResolvers<AnswerSummary>();
@@ -70,7 +78,12 @@ export function createEngine(core: Core): Engine {
     signal?.addEventListener('abort', startClock);
     try {
       const work: AnswerOptions = { signal, onEvent: (event) => signal?.aborted || onEvent?.(event) };
-      return await Promise.race([owner.withModel(model, { ...work, accept: requireChatModel }, resumable.run), overdue.promise]);
+      const answered = owner.withModel(model, { ...work, accept: requireChatModel }, async (supervisor, job) => {
+        const summary = await resumable.run(supervisor, job);
+        noteSpill(parts, supervisor.run, summary);
+        return summary;
+      });
+      return await Promise.race([answered, overdue.promise]);
     } catch (error) {
       if (error instanceof HeadroomError && error.cause === 'cancelled') return resumable.stopped();
       throw error;
@@ -115,7 +128,13 @@ export function createEngine(core: Core): Engine {
       // A model at work would spoil the measurement.
       if (owner.queue.isIdle() && !knownBandwidth(parts, found)) await calibrate();
       const bandwidth = knownBandwidth(parts, found);
-      return { hardware: found, engine: core.runtime.engine.manifest, settings: settings.get(), restrictions: {}, bandwidth };
+      return {
+        hardware: found,
+        engine: core.runtime.engine.manifest,
+        settings: settings.get(),
+        restrictions: {},
+        bandwidth,
+      };
     },
 
     async load(model, options) {
@@ -125,11 +144,15 @@ export function createEngine(core: Core): Engine {
     },
 
     embed: (model, texts, options) =>
-      owner.withModel(model, { ...options, accept: requireEmbeddingModel }, async ({ persist, turn, progressed }, job) => {
-        const result = await persist(job, async () => (await turn(job)).call((calls) => calls.embed(texts)));
-        progressed(Infinity);
-        return result;
-      }),
+      owner.withModel(
+        model,
+        { ...options, accept: requireEmbeddingModel },
+        async ({ persist, turn, progressed }, job) => {
+          const result = await persist(job, async () => (await turn(job)).call((calls) => calls.embed(texts)));
+          progressed(Infinity);
+          return result;
+        },
+      ),
 
     async countTokens(model, texts) {
       // Counting needs no turn, so an attachment gets its size while an answer is being written.
@@ -142,7 +165,10 @@ export function createEngine(core: Core): Engine {
       return owner.withModel(model, { accept: requireChatModel }, ({ persist, turn }, job) =>
         persist(job, async () => {
           const loaded = await turn(job);
-          return { tokens: await loaded.call((calls) => calls.countTokens(texts)), maxContextSize: largestContext(loaded) };
+          return {
+            tokens: await loaded.call((calls) => calls.countTokens(texts)),
+            maxContextSize: largestContext(loaded),
+          };
         }),
       );
     },
@@ -150,6 +176,11 @@ export function createEngine(core: Core): Engine {
     checkAnswer: (model, request, options) =>
       owner.withModel(model, { ...options, accept: requireChatModel }, (supervisor, job) =>
         checkAnswer(parts, supervisor, job, request),
+      ),
+
+    tune: (model, report, signal) =>
+      owner.withModel(model, { signal, accept: requireChatModel }, (supervisor, job) =>
+        tune(parts, supervisor, job, report),
       ),
 
     async forgetCure(path) {

@@ -23,12 +23,13 @@ export function loadRun(parts: Parts, run: ModelRun, job: Job): Promise<Loaded> 
   async function planAndLoad(): Promise<Loaded> {
     const planned = await planRun(parts, run, job.signal);
     try {
-      const fatalPlan = marker.takeLeftover();
-      if (fatalPlan) {
-        run.attempt = { plan: fatalPlan, input: planned.input };
-        throw new Crash(tookAppDown(fatalPlan), []);
+      const fatal = marker.takeLeftover();
+      if (fatal) {
+        run.attempt = { plan: fatal.plan, input: planned.input };
+        run.restrictions = fatal.restrictions;
+        throw new Crash(tookAppDown(fatal.plan), []);
       }
-      return await marker.during(planned.plan, () => load(run, planned, job));
+      return await marker.during({ plan: planned.plan, restrictions: run.restrictions }, () => load(run, planned, job));
     } catch (error) {
       await planned.open.host.end();
       throw error;

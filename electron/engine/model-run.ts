@@ -2,7 +2,7 @@ import type { ModelTraits } from '../contract/engine.ts';
 import type { LoadSettings } from '../contract/plan.ts';
 import type { ModelFile } from '../models/gguf/header.ts';
 import type { Restrictions } from '../planner/restrictions.ts';
-import type { Plan, PlanInput } from '../planner/types.ts';
+import type { Plan, PlanInput, Tuning } from '../planner/types.ts';
 import type { Cure, LessonScope } from './stored/lessons.ts';
 import type { WatchedHost } from './watched-host.ts';
 
@@ -12,6 +12,8 @@ export interface Loaded {
   /** What the plan was made from. Its memory is what was free before the load. */
   input: PlanInput;
   traits: ModelTraits;
+  /** It runs far slower than it should, and is to be replaced before the next question. */
+  spilled?: true;
 }
 
 /** One model with one set of settings, from its first plan until it is unloaded. It outlives crashes. */
@@ -26,6 +28,7 @@ export interface ModelRun {
   restrictions: Restrictions;
   /** The remembered cure that is part of `restrictions`. */
   cure: Cure | null;
+  tuning: Tuning;
   neededContextSize?: number;
   /** The plan being tried, which a crash is blamed on. */
   attempt: { plan: Plan; input: PlanInput } | null;
@@ -34,7 +37,18 @@ export interface ModelRun {
 
 export function newRun(model: Pick<ModelRun, 'path' | 'file' | 'settings' | 'force'>): ModelRun {
   const { path, file, settings, force } = model;
-  return { path, file, settings, force, scope: null, restrictions: {}, cure: null, attempt: null, loaded: null };
+  return {
+    path,
+    file,
+    settings,
+    force,
+    scope: null,
+    restrictions: {},
+    cure: null,
+    tuning: {},
+    attempt: null,
+    loaded: null,
+  };
 }
 
 export async function endProcess(run: ModelRun): Promise<void> {

@@ -15,6 +15,7 @@ import { engineNotice } from './open-engine.ts';
 import type { Parts } from './parts.ts';
 import { createQueue, type Queue } from './queue.ts';
 import { GaveUp } from './recoverer.ts';
+import { spillNotice } from './spill.ts';
 import { createSupervisor, loadedState, type Supervisor } from './supervisor.ts';
 
 /** A process that stayed up this long was not failing to start, even if nobody asked it anything. */
@@ -36,7 +37,11 @@ export interface WorkOptions extends AnswerOptions {
 export interface Owner extends Observable<Activity> {
   queue: Queue;
   run(): ModelRun | null;
-  withModel<T>(choice: ModelChoice, options: WorkOptions, work: (supervisor: Supervisor, job: Job) => Promise<T>): Promise<T>;
+  withModel<T>(
+    choice: ModelChoice,
+    options: WorkOptions,
+    work: (supervisor: Supervisor, job: Job) => Promise<T>,
+  ): Promise<T>;
   /** Ends the run, ahead of all waiting work, if `condition` holds for it by then. */
   unloadIf(condition: (run: ModelRun) => boolean | Promise<boolean>): Promise<void>;
   close(): Promise<void>;
@@ -80,10 +85,15 @@ export function createOwner(parts: Parts, saved: OwnerSettings): Owner {
     const isSameFile = run?.path === path && (fileVersion ? fileVersion === current?.fileVersion : run.loaded !== null);
     const file = isSameFile ? run.file : await readModelFile(path);
     accept?.(file);
-    if (current && isSameFile && run.force === force && isDeepStrictEqual(run.settings, settings)) return current.supervisor;
+    if (current && isSameFile && run.force === force && isDeepStrictEqual(run.settings, settings))
+      return current.supervisor;
 
     await endRun();
-    current = { supervisor: createSupervisor(parts, newRun({ path, file, settings, force })), fileVersion, watched: null };
+    current = {
+      supervisor: createSupervisor(parts, newRun({ path, file, settings, force })),
+      fileVersion,
+      watched: null,
+    };
     return current.supervisor;
   }
 
@@ -153,7 +163,11 @@ export function createOwner(parts: Parts, saved: OwnerSettings): Owner {
     subscribe: changes.subscribe,
     run: () => current?.supervisor.run ?? null,
     get() {
-      const notices = [engineNotice(parts.core.runtime.engine, opened), ...parts.prober.notices()];
+      const notices = [
+        engineNotice(parts.core.runtime.engine, opened),
+        spillNotice(current?.supervisor.run ?? null),
+        ...parts.prober.notices(),
+      ];
       return { ...shown, notices: notices.filter((notice) => notice !== null) };
     },
     async close() {

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { LoadOptions, MemoryBreakdown } from '../../native/host/protocol.ts';
 import { HeadroomError } from '../contract/errors.ts';
 import type { Hardware } from '../contract/hardware.ts';
+import { isMeasured } from '../planner/corrections.ts';
 import { correctCosts, costsFromHeader } from '../planner/costs.ts';
 import { planModel } from '../planner/plan.ts';
 import type { Plan, PlanInput } from '../planner/types.ts';
@@ -42,22 +43,28 @@ export async function planRun(parts: Parts, run: ModelRun, signal: AbortSignal):
   }
 
   try {
-    for (let dryRuns = 1; ; dryRuns++) {
-      const tried = attempt(run, input);
-      const { opened } = await openFor(tried);
-      input = { ...input, engine: realManifest(parts.core.runtime.engine, opened) };
-      const measuring = attempt(run, input);
-      const memory = await dryRun(parts, run, measuring, await openFor(measuring), signal);
-      input = { ...input, costs: correctCosts(input.costs, measuring, memory) };
-      const plan = attempt(run, input);
-      if (dryRuns === MAX_DRY_RUNS || isDeepStrictEqual(plan.load, measuring.load)) {
-        return { open: await openFor(plan), plan, input };
-      }
+    const { opened } = await openFor(candidate(run, input));
+    input = { ...input, engine: realManifest(parts.core.runtime.engine, opened) };
+    for (let dryRuns = 0; dryRuns < MAX_DRY_RUNS; dryRuns++) {
+      const plan = candidate(run, input);
+      if (isMeasured(input.costs, plan)) break;
+      const memory = await dryRun(parts, run, plan, await openFor(plan), signal);
+      input = { ...input, costs: correctCosts(input.costs, plan, memory) };
     }
+    const plan = attempt(run, input);
+    return { open: await openFor(plan), plan, input };
   } catch (error) {
     await Promise.all([open?.host.end(), unused?.end()]);
     throw error;
   }
+}
+
+/** The plan to measure next. Even a model that seems too big is measured, as only the engine's figures may refuse it. */
+function candidate(run: ModelRun, input: PlanInput): Plan {
+  const result = planModel({ ...input, force: true });
+  if (!result.fits) return attempt(run, input);
+  run.attempt = { plan: { ...result.plan, forced: result.plan.forced && run.force }, input };
+  return result.plan;
 }
 
 function attempt(run: ModelRun, input: PlanInput): Plan {
@@ -68,7 +75,7 @@ function attempt(run: ModelRun, input: PlanInput): Plan {
 }
 
 function planInput(parts: Parts, run: ModelRun, hardware: Hardware): PlanInput {
-  const { file, settings, restrictions, force, neededContextSize } = run;
+  const { file, settings, restrictions, force, neededContextSize, tuning } = run;
   return {
     hardware,
     costs: costsFromHeader(file.header),
@@ -78,6 +85,7 @@ function planInput(parts: Parts, run: ModelRun, hardware: Hardware): PlanInput {
     restrictions,
     force,
     neededContextSize,
+    tuning,
   };
 }
 
@@ -97,6 +105,7 @@ function recallLessons(parts: Parts, run: ModelRun, hardware: Hardware): void {
     backendSetting: run.settings.backend ?? 'auto',
     setup: describeSetup(hardware, parts.core.runtime.engine.id),
   };
+  run.tuning = parts.lessons.recall(run.scope, 'tuning') ?? {};
   const cure = parts.lessons.recall(run.scope, 'cure');
   if (!cure) return;
   const restrictions = { ...restrictionsUnder(run.settings, cure), ...run.restrictions };
@@ -106,7 +115,13 @@ function recallLessons(parts: Parts, run: ModelRun, hardware: Hardware): void {
   run.restrictions = restrictions;
 }
 
-function dryRun(parts: Parts, run: ModelRun, plan: Plan, open: OpenHost, signal: AbortSignal): Promise<MemoryBreakdown> {
+function dryRun(
+  parts: Parts,
+  run: ModelRun,
+  plan: Plan,
+  open: OpenHost,
+  signal: AbortSignal,
+): Promise<MemoryBreakdown> {
   const inputs = ['dry run', run.scope, open.choice, plan.load];
   return parts.measurements.findOrMeasure(inputs, () =>
     open.host.call('load', (calls) => calls.measure(loadOptions(run, plan)), { signal }),

@@ -1,11 +1,10 @@
 import { cpus } from 'node:os';
-import { describeCrash } from '../contract/crash-words.ts';
+import { BACKEND_NAMES, describeCrash } from '../contract/crash-words.ts';
 import type { Gpu, GpuBackend, Hardware } from '../contract/hardware.ts';
 import type { LoadSettings } from '../contract/plan.ts';
 import type { Core } from '../core.ts';
 import type { Restrictions } from '../planner/restrictions.ts';
 import { diagnose } from '../recovery/diagnose.ts';
-import { BACKEND_NAMES } from '../recovery/remedies.ts';
 import { openEngine, type OpenHost } from './open-engine.ts';
 import { countUsableCores } from './system/cores.ts';
 import { readSystemMemory } from './system/memory.ts';
@@ -59,7 +58,12 @@ export function createProber(core: Core): Prober {
       if (wanted === 'auto' && useless.has(backend)) continue;
       const host = unused ?? startWatchedHost(core, switches);
       unused = null;
-      open = await findGpus(host, { backend, switches, threads: settings.threads ?? usableCores }, wanted === backend, signal);
+      open = await findGpus(
+        host,
+        { backend, switches, threads: settings.threads ?? usableCores },
+        wanted === backend,
+        signal,
+      );
       if (open) break;
     }
 
@@ -93,7 +97,10 @@ export function createProber(core: Core): Prober {
       await host.end();
     } catch (error) {
       if (!(error instanceof Crash)) throw error;
-      useless.set(choice.backend, { gpus: [], failure: describeCrash(error.facts, diagnose(error.facts).cause).happened });
+      useless.set(choice.backend, {
+        gpus: [],
+        failure: describeCrash(error.facts, diagnose(error.facts).cause).happened,
+      });
     } finally {
       clearTimeout(deadline);
     }

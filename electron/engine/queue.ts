@@ -22,7 +22,10 @@ export function createQueue(): Queue {
   return {
     async add(work, { signal, first = false } = {}) {
       if (!first && queue.size >= MAX_WAITING) {
-        throw new HeadroomError('busy', `${MAX_WAITING} requests are waiting for the model already. Try again shortly.`);
+        throw new HeadroomError(
+          'busy',
+          `${MAX_WAITING} requests are waiting for the model already. Try again shortly.`,
+        );
       }
       const own = new AbortController();
       const aborted = AbortSignal.any([own.signal, closing.signal, ...(signal ? [signal] : [])]);

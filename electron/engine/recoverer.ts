@@ -43,6 +43,13 @@ export interface Recoverer {
   abandoned(failure?: HeadroomError): string | null;
 }
 
+/** Keeps the run's restrictions for later runs of this model on this setup. */
+export function rememberCure({ lessons }: Parts, run: ModelRun, actions: string[]): void {
+  const { restrictions, settings, scope, cure } = run;
+  run.cure = { restrictions, settings, actions: [...new Set([...(cure?.actions ?? []), ...actions])] };
+  if (scope) lessons.remember(scope, 'cure', run.cure);
+}
+
 export function createRecoverer(parts: Parts, run: ModelRun): Recoverer {
   let report: CrashReport | null = null;
   let tried: string[] = [];
@@ -53,7 +60,15 @@ export function createRecoverer(parts: Parts, run: ModelRun): Recoverer {
     const { attempt, restrictions } = run;
     const plan = attempt?.plan ?? null;
     for (;;) {
-      const step = nextStep({ facts: crash.facts, diagnosis, plan, restrictions, tried, hardware, forced: !!plan?.forced });
+      const step = nextStep({
+        facts: crash.facts,
+        diagnosis,
+        plan,
+        restrictions,
+        tried,
+        hardware,
+        forced: !!plan?.forced,
+      });
       if (step.kind === 'stop') return step;
       tried = [...tried, step.remedy];
       if (!attempt || planModel({ ...attempt.input, restrictions: step.restrictions }).fits) return step;
@@ -111,11 +126,8 @@ export function createRecoverer(parts: Parts, run: ModelRun): Recoverer {
 
   function succeeded(): void {
     close({ outcome: 'recovered', finalPlan: run.attempt && viewPlan(run.attempt.plan) });
-    if (lastingActions.length === 0 || !run.scope) return;
-    const { restrictions, settings } = run;
-    run.cure = { restrictions, settings, actions: [...new Set([...(run.cure?.actions ?? []), ...lastingActions])] };
+    if (lastingActions.length > 0) rememberCure(parts, run, lastingActions);
     lastingActions = [];
-    parts.lessons.remember(run.scope, 'cure', run.cure);
   }
 
   return {
@@ -127,6 +139,7 @@ export function createRecoverer(parts: Parts, run: ModelRun): Recoverer {
       tried = [];
       succeeded();
     },
-    abandoned: (failure) => close(failure ? { outcome: 'failed', lastWord: failure.message } : { outcome: 'cancelled' }),
+    abandoned: (failure) =>
+      close(failure ? { outcome: 'failed', lastWord: failure.message } : { outcome: 'cancelled' }),
   };
 }

@@ -1,6 +1,7 @@
+import { Readable } from 'node:stream';
 import { type ModelRef, modelRefSchema } from '../contract/answer.ts';
 import type { EngineState, EngineStatus, TuneResult } from '../contract/engine.ts';
-import { toFailure } from '../contract/errors.ts';
+import { HeadroomError, toFailure } from '../contract/errors.ts';
 import { createChanges, type Observable } from '../contract/observable.ts';
 import type { LoadSettings } from '../contract/plan.ts';
 import type { Core } from '../core.ts';
@@ -20,7 +21,7 @@ export interface Selection extends Observable<EngineStatus> {
   retry(): void;
   tryFullSpeed(): Promise<void>;
   saveSettings(settings: LoadSettings): void;
-  tune(signal?: AbortSignal): AsyncGenerator<TuneResult>;
+  tune(signal?: AbortSignal): AsyncIteratorObject<TuneResult>;
 }
 
 export function createSelection(core: Core, engine: Engine): Selection {
@@ -91,6 +92,16 @@ export function createSelection(core: Core, engine: Engine): Selection {
       engine.settings.set(settings);
       load();
     },
-    async *tune() {},
+    tune(signal) {
+      if (model?.kind !== 'local') throw new HeadroomError('invalid-input', 'Choose a model on this computer first.');
+      const results = new Readable({ objectMode: true, read() {} });
+      engine
+        .tune(model, (result) => results.push(result), signal)
+        .then(
+          () => results.push(null),
+          (error: Error) => (signal?.aborted ? results.push(null) : results.destroy(error)),
+        );
+      return results.iterator();
+    },
   };
 }

@@ -5,7 +5,7 @@ import { viewPlan } from '../planner/view.ts';
 import { describeCost } from '../recovery/cost.ts';
 import type { Job } from './job.ts';
 import { guardRules, loadRun } from './loading.ts';
-import type { Loaded, ModelRun } from './model-run.ts';
+import { endProcess, type Loaded, type ModelRun } from './model-run.ts';
 import type { Parts } from './parts.ts';
 import { createRecoverer } from './recoverer.ts';
 import { type CallOptions, cancelled, Crash } from './watched-host.ts';
@@ -52,6 +52,7 @@ export function createSupervisor(parts: Parts, run: ModelRun): Supervisor {
   }
 
   async function turn(job: Job): Promise<Turn> {
+    if (run.loaded?.spilled) await endProcess(run);
     if (!run.loaded) job.show({ kind: 'planning' });
     const loaded = (run.loaded ??= await loadRun(parts, run, job));
     await loaded.host.requireAlive();

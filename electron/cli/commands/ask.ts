@@ -19,7 +19,11 @@ export function askCommand(program: Command, session: Session): void {
     .argument('<model>', 'a path, or a name in the library or the catalogue')
     .argument('<prompt>', 'the question', question)
     .option('--max-tokens <N>', 'the longest answer', numberFlag(z.int().min(1), 'a whole number above 0'))
-    .option('--temperature <T>', '0 always takes the likeliest word', numberFlag(samplingSchema.shape.temperature, 'a number from 0 to 5'))
+    .option(
+      '--temperature <T>',
+      '0 always takes the likeliest word',
+      numberFlag(samplingSchema.shape.temperature, 'a number from 0 to 5'),
+    )
     .option('--system <TEXT>', 'instructions for the model');
   withLoadFlags(command).action((model: string, prompt: string, flags: AskFlags) => ask(session, model, prompt, flags));
 }
@@ -72,7 +76,8 @@ function printForPeople(session: Session): (event: AnswerEvent) => void {
     if (event.type === 'context' && event.use.questionCut) session.tell(QUESTION_CUT);
     // Once the answer has begun, a progress line would overwrite its last line.
     if (event.type === 'loading' && lastKind !== 'text') session.progress(`Loading ${percent(event.ratio)}`);
-    if (event.type === 'reading' && lastKind !== 'text') session.progress(`Reading the question ${percent(event.ratio)}`);
+    if (event.type === 'reading' && lastKind !== 'text')
+      session.progress(`Reading the question ${percent(event.ratio)}`);
     if (event.type !== 'part') return;
     lastKind = event.part.kind;
     if (lastKind === 'text') session.write(event.part.text);

@@ -2,6 +2,7 @@ import type { DatabaseSync } from 'node:sqlite';
 import type { Hardware } from '../../contract/hardware.ts';
 import type { LoadSettings } from '../../contract/plan.ts';
 import type { Restrictions } from '../../planner/restrictions.ts';
+import type { Tuning } from '../../planner/types.ts';
 
 export interface Cure {
   restrictions: Restrictions;
@@ -13,6 +14,7 @@ export interface Cure {
 /** What Headroom has learned about running one model on this computer. */
 interface LessonKinds {
   cure: Cure;
+  tuning: Tuning;
 }
 
 export interface LessonScope {
@@ -45,7 +47,8 @@ export function createLessons(db: DatabaseSync): Lessons {
       return null;
     },
     remember({ model, backendSetting, setup }, kind, lesson) {
-      const insert = 'INSERT OR REPLACE INTO lessons (model, kind, backend_setting, setup, lesson) VALUES (?, ?, ?, ?, ?)';
+      const insert =
+        'INSERT OR REPLACE INTO lessons (model, kind, backend_setting, setup, lesson) VALUES (?, ?, ?, ?, ?)';
       db.prepare(insert).run(model, kind, backendSetting, setup, JSON.stringify(lesson));
     },
     forget(model, kind) {
@@ -56,11 +59,13 @@ export function createLessons(db: DatabaseSync): Lessons {
 
 /** A setting made since the crash binds the next attempt, so the parts of the cure that contradict it give way. */
 export function restrictionsUnder(settings: LoadSettings, cure: Cure): Restrictions {
-  const isNew = (name: keyof LoadSettings): boolean => settings[name] !== undefined && settings[name] !== cure.settings[name];
+  const isNew = (name: keyof LoadSettings): boolean =>
+    settings[name] !== undefined && settings[name] !== cure.settings[name];
   const restrictions = { ...cure.restrictions };
   if (isNew('contextSize')) delete restrictions.maxContextSize;
   if (isNew('gpuLayers')) {
-    for (const name of ['cpuOnly', 'maxGpuLayers', 'maxVramBytes', 'splitInputLimit'] as const) delete restrictions[name];
+    for (const name of ['cpuOnly', 'maxGpuLayers', 'maxVramBytes', 'splitInputLimit'] as const)
+      delete restrictions[name];
   }
   return restrictions;
 }

@@ -1,15 +1,21 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { Restrictions } from '../../planner/restrictions.ts';
 import type { Plan } from '../../planner/types.ts';
+
+export interface Load {
+  plan: Plan;
+  restrictions: Restrictions;
+}
 
 /**
  * A note on disk for as long as a model loads. Loads take turns, so one found at the start of a turn
  * was left by a load that took Headroom or the computer down.
  */
 export interface LoadMarker {
-  /** Removes a note that was left behind, and returns its plan. */
-  takeLeftover(): Plan | null;
-  during<T>(plan: Plan, load: () => Promise<T>): Promise<T>;
+  /** Removes a note that was left behind, and returns it. */
+  takeLeftover(): Load | null;
+  during<T>(note: Load, load: () => Promise<T>): Promise<T>;
 }
 
 export function loadMarker(home: string, fingerprint: string): LoadMarker {
@@ -19,12 +25,12 @@ export function loadMarker(home: string, fingerprint: string): LoadMarker {
       if (!existsSync(path)) return null;
       const text = readFileSync(path, 'utf8');
       rmSync(path);
-      return JSON.parse(text) as Plan;
+      return JSON.parse(text) as Load;
     },
-    async during(plan, load) {
+    async during(note, load) {
       mkdirSync(dirname(path), { recursive: true });
       // It has to be whole and on the disk before the computer can freeze.
-      writeFileSync(`${path}.new`, JSON.stringify(plan), { flush: true });
+      writeFileSync(`${path}.new`, JSON.stringify(note), { flush: true });
       renameSync(`${path}.new`, path);
       try {
         return await load();

@@ -25,7 +25,8 @@ export function createReports(db: DatabaseSync): Reports {
 
   return {
     subscribe: changes.subscribe,
-    list: () => db.prepare('SELECT report FROM crash_reports ORDER BY rowid DESC LIMIT ?').all(LISTED_REPORTS).map(parse),
+    list: () =>
+      db.prepare('SELECT report FROM crash_reports ORDER BY rowid DESC LIMIT ?').all(LISTED_REPORTS).map(parse),
     get(id) {
       const row = db.prepare('SELECT report FROM crash_reports WHERE id = ?').get(id);
       return row ? parse(row) : null;

@@ -1,5 +1,6 @@
 import preferences from './001-preferences.ts';
 import chats from './002-chats.ts';
+import engine from './003-engine.ts';
 
 /** A database's `user_version` counts how many of these it has had. A released one never changes. */
-export const MIGRATIONS: readonly string[] = [preferences, chats];
+export const MIGRATIONS: readonly string[] = [preferences, chats, engine];
