@@ -1,9 +1,9 @@
 import { describeCrash } from '../contract/crash-words.ts';
 import type { Cause, CrashFacts, Diagnosis, Observation } from '../contract/crashes.ts';
 import { type Ending, readEnding } from '../contract/exit-status.ts';
-import { logLines } from '../contract/log-lines.ts';
 import { remediesFor } from './ladders.ts';
-import { FAULTS, HARMLESS, HEADLINES, type Sign, WARNINGS } from './signs.ts';
+import { linesWorthReading, matches } from './log.ts';
+import { FAULTS, HEADLINES, type Sign, WARNINGS } from './signs.ts';
 
 /** `lines` is empty where the exit status or Headroom's own observation is all the evidence. */
 interface Finding {
@@ -12,8 +12,6 @@ interface Finding {
 }
 
 const MAX_EVIDENCE_LINES = 6;
-/** Messages are far shorter. The limit keeps a dumped template or shader from slowing the patterns. */
-const MAX_SEARCHED_CHARACTERS = 1000;
 
 const CAUSE_OF_ENDING: Partial<Record<Ending, Cause>> = {
   killed: 'host-out-of-memory',
@@ -23,7 +21,7 @@ const CAUSE_OF_ENDING: Partial<Record<Ending, Cause>> = {
 };
 
 export function diagnose(facts: CrashFacts): Diagnosis {
-  const lines = logLines(facts.log).filter((line) => !matches(HARMLESS, line));
+  const lines = linesWorthReading(facts.log);
   const search = (signs: Sign[]): Finding | null => findSign(signs, lines, facts.backend !== 'cpu');
   const { cause, lines: evidence } = facts.observed
     ? explainObservation(facts.observed, search)
@@ -70,11 +68,6 @@ function findSign(signs: Sign[], lines: string[], onGpu: boolean): Finding | nul
   if (!cause) return null;
   const evidence = new Set(found.filter((hit) => hit.cause === cause).map(({ line }) => line));
   return { cause, lines: [...evidence].slice(0, MAX_EVIDENCE_LINES) };
-}
-
-function matches(patterns: RegExp[], line: string): boolean {
-  const start = line.slice(0, MAX_SEARCHED_CHARACTERS);
-  return patterns.some((pattern) => pattern.test(start));
 }
 
 const bare = (cause: Cause): Finding => ({ cause, lines: [] });

@@ -1,6 +1,6 @@
 import { wasEndedFromOutside } from '../contract/crash-words.ts';
 import type { Cause, CrashFacts } from '../contract/crashes.ts';
-import { logLines } from '../contract/log-lines.ts';
+import { linesWorthReading } from './log.ts';
 import type { RemedyName } from './remedies.ts';
 import type { SwitchName } from './switches.ts';
 
@@ -87,7 +87,7 @@ function ladderOfCause(facts: CrashFacts, cause: Cause): RemedyName[] {
 function kernelRemedies({ backend, log, observed }: CrashFacts): RemedyName[] {
   if (observed === 'wrong-output')
     return [...(GARBAGE_SWITCHES[backend] ?? []), 'plain-settings', 'flash-attention-off'];
-  const lines = logLines(log);
+  const lines = linesWorthReading(log);
   // Several of the errors that CUDA logs come and go.
   const once: RemedyName[] = lines.some((line) => LOGGED_CUDA_ERROR.test(line)) ? ['retry-unchanged'] : [];
   const switches = KERNEL_SWITCHES[backend] ?? [];

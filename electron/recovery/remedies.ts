@@ -94,7 +94,8 @@ const REMEDIES = {
     if (plan?.mode !== 'partial' || plan.sharesSystemMemory) return null;
     const spareBytes = plan.available.vramBytes - plan.predicted.vramBytes;
     if (spareBytes < WORTHWHILE_VRAM_BYTES) return null;
-    const maxRamBytes = Math.floor(plan.predicted.ramBytes - Math.min(spareBytes, plan.predicted.ramBytes) / 2);
+    const ramBytes = plan.predicted.unreclaimableRamBytes;
+    const maxRamBytes = Math.floor(ramBytes - Math.min(spareBytes, ramBytes) / 2);
     return restrict(situation, { maxRamBytes }, 'Moved more of the model to the GPU’s own memory.');
   },
 
@@ -102,7 +103,7 @@ const REMEDIES = {
 
   'less-memory': (situation) => {
     if (!situation.plan) return null;
-    const maxRamBytes = Math.floor(situation.plan.predicted.ramBytes * 0.8);
+    const maxRamBytes = Math.floor(situation.plan.predicted.unreclaimableRamBytes * 0.8);
     return restrict(situation, { maxRamBytes }, `Planned again within ${formatBytes(maxRamBytes)} of memory.`);
   },
 
@@ -119,11 +120,12 @@ const REMEDIES = {
       : restrict(situation, { noFlashAttention: true, f16Cache: true }, 'Turned off flash attention.'),
 
   'plain-settings': (situation) =>
-    isPlain(situation.plan) ? null : restrict(situation, PLAIN, 'Turned off Headroom’s own speed-ups.'),
+    isPlain(situation) ? null : restrict(situation, PLAIN, 'Turned off Headroom’s own speed-ups.'),
 
   'safer-settings': (situation) => {
     const { plan } = situation;
-    if (isPlain(plan) && plan?.load.flashAttention === 'off' && batchSize(situation) <= SMALL_BATCH_SIZE) return null;
+    if (isPlain(situation) && plan?.load.flashAttention === 'off' && batchSize(situation) <= SMALL_BATCH_SIZE)
+      return null;
     const maxBatchSize = Math.min(batchSize(situation), SMALL_BATCH_SIZE);
     const action = 'Used safer settings: small batches, no flash attention and none of Headroom’s own speed-ups.';
     return restrict(situation, { ...PLAIN, noFlashAttention: true, maxBatchSize }, action);
@@ -144,7 +146,7 @@ const REMEDIES = {
   'all-defaults': (situation) => {
     const { noFlashAttention, ...restrictions } = situation.restrictions;
     const size = contextSize(situation);
-    if (isPlain(situation.plan) && !noFlashAttention && size <= DEFAULT_CONTEXT_SIZE) return null;
+    if (isPlain(situation) && !noFlashAttention && size <= DEFAULT_CONTEXT_SIZE) return null;
     const context = size > DEFAULT_CONTEXT_SIZE && { maxContextSize: DEFAULT_CONTEXT_SIZE };
     return { restrictions: { ...restrictions, ...PLAIN, ...context }, action: 'Used the engine’s default settings.' };
   },
@@ -220,8 +222,9 @@ function restrict({ restrictions }: Situation, added: Restrictions, action: stri
   return JSON.stringify(next) === JSON.stringify(restrictions) ? null : { restrictions: next, action };
 }
 
-function isPlain(plan: Plan | null): boolean {
-  return plan !== null && plan.load.tensorsInRam.length === 0 && plan.load.cacheType === 'f16' && !plan.load.drafting;
+function isPlain({ plan, restrictions }: Situation): boolean {
+  if (!plan) return Boolean(restrictions.wholeLayers && restrictions.f16Cache && restrictions.noDrafting);
+  return plan.load.tensorsInRam.length === 0 && plan.load.cacheType === 'f16' && !plan.load.drafting;
 }
 
 const gpuBackend = ({ plan, facts }: Situation): GpuBackend | undefined =>

@@ -11,15 +11,20 @@ export interface Person {
 /** A folder of users' homes or drives, then a name up to the next separator. Names may hold spaces. */
 const NAME_IN_PATH = /([\\/](?:home|Users|Documents(?: |%20)and(?: |%20)Settings|media)[\\/]+)[^\\/\r\n"]+/gi;
 
+const AFTER_SEPARATOR = String.raw`(?<=[\\/])`;
+
 export function removeUserNames(text: string, { homeFolder, userName }: Person): string {
-  // A home folder of "/" would match every path.
-  const withoutHome = homeFolder.length > 1 ? text.replaceAll(homeFolder, '~') : text;
-  const ownSegment = new RegExp(`(?<=[\\\\/])${escapeForPattern(userName)}(?![\\p{L}\\p{N}_.-])`, 'giu');
-  const withoutNames = withoutHome.replace(NAME_IN_PATH, '$1<user>');
-  return userName ? withoutNames.replace(ownSegment, '<user>') : withoutNames;
+  // A home folder of "/" has no name, and would match every path.
+  const withoutOwn = userName
+    ? text.replace(wholeNames(homeFolder), '~').replace(wholeNames(userName, AFTER_SEPARATOR), '<user>')
+    : text;
+  return withoutOwn.replace(NAME_IN_PATH, '$1<user>');
 }
 
-const escapeForPattern = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+function wholeNames(name: string, before = ''): RegExp {
+  const literal = name.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+  return new RegExp(`${before}${literal}(?![\\p{L}\\p{N}_.-])`, 'giu');
+}
 
 /** The text that "Copy report" and "Save report" give. */
 export function writeReport(report: CrashReport, person: Person): string {

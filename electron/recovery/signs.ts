@@ -20,6 +20,9 @@ export const HARMLESS: RegExp[] = [
   /cannot be used with preferred buffer type|skipping kernel_/i,
 ];
 
+/** The engine got over whatever it logged before such a line. */
+export const FRESH_START = /retrying without pipeline parallelism/;
+
 /** Lines that name what went wrong. Within one line, the first sign that matches counts. */
 export const FAULTS: Sign[] = [
   {
@@ -33,7 +36,7 @@ export const FAULTS: Sign[] = [
       /(failed|unable) to allocate (CPU\w*|\w+_Host|AMX) buffer/i,
       /cpu_buffer_type_alloc_buffer: failed/,
       /ggml_(aligned_)?[mc]alloc: (insufficient memory|failed to allocate)/,
-      /(posix_memalign|vm_allocate|[mc]alloc) failed/,
+      /(posix_memalign|vm_allocate|\b[mc]alloc) failed|mem_buffer != NULL/,
       /ErrorOutOfHostMemory|OutOfHostMemoryError|OUT_OF_HOST_MEMORY/,
       /std::bad_alloc|St9bad_alloc|bad allocation/,
       /Cannot allocate memory|\bENOMEM\b|mmap failed: (out of|not enough) memory/i,
@@ -47,7 +50,7 @@ export const FAULTS: Sign[] = [
     cause: 'gpu-out-of-memory',
     patterns: [
       /(failed|unable) to allocate (CUDA|ROCm|HIP|Vulkan|Metal|MTL|SYCL|MUSA|OpenCL)\w* buffer/i,
-      /(cuda|hip)Malloc\w* failed: out of memory|(CUDA|ROCm|HIP|MUSA) error\b.*out of memory|CUDA out of memory/i,
+      /(cuda|hip)Malloc(Managed)? failed: out of memory|(CUDA|ROCm|HIP|MUSA) error\b.*out of memory|CUDA out of memory/i,
       /(cuda|hip)Error(MemoryAllocation|OutOfMemory)|(CUDA_ERROR|HSA_STATUS_ERROR)_OUT_OF_(MEMORY|RESOURCES)/,
       /BLAS_STATUS_ALLOC_FAILED|CUDA error: the resource allocation failed/i,
       /OutOfDeviceMemory|OUT_OF_DEVICE_MEMORY|Device memory allocation of size \d+ failed|No suitable memory type/,
@@ -72,7 +75,8 @@ export const FAULTS: Sign[] = [
     patterns: [
       /no kernel image is available|invalid device function|device kernel image is invalid|NoBinaryForGpu/i,
       /unsupported toolchain|PTX JIT compil|has no device code compatible|named symbol not found/i,
-      /(CUDA|ROCm|HIP) error\b.*(driver|no \S+ device is detected|initialization error|forward compatibility)/i,
+      /(CUDA|ROCm|HIP) error\b.*(driver version|driver combination|stub library|forward compatibility)/i,
+      /(CUDA|ROCm|HIP) error\b.*(no \S+ device is detected|initialization error)/i,
       /(CUDA|ROCm|HIP) error\b.*(system not yet initialized|busy or unavailable|invalid device ordinal)/i,
       /CUBLAS_STATUS_ARCH_MISMATCH|architectural feature absent/i,
       /rocBLAS error: (Cannot read|Could not (initialize|load))|Unable to find code object/i,
@@ -100,8 +104,8 @@ export const FAULTS: Sign[] = [
   {
     cause: 'model-unsupported',
     patterns: [
-      /(unknown|unsupported) (model )?architecture|unknown (pre-)?tokenizer/i,
-      /invalid (ggml )?type \(?\d+|\bREMOVED\b.*block size|\bunknown type [a-z]?\w*\d/,
+      /(unknown|unsupported) (model )?architecture|unknown (pre-tokenizer|tokenizer|projector)/i,
+      /invalid (ggml )?type \(?\d+|\bREMOVED\b.*block size|< GGML_TYPE_COUNT|<= LLAMA_MAX_(EXPERTS|LAYERS)/,
       /GGUF ?v(ersion )?1 is (no longer|not) supported|only supports up to version|Unsupported GGUF value type/i,
       /wrong number of tensors|missing tensor|tensor '[^']*' (has wrong shape|not found)/,
       /key not found in model|has wrong (array )?(type|length)|error loading model (hyperparameters|vocabulary)/,
@@ -111,7 +115,7 @@ export const FAULTS: Sign[] = [
   {
     cause: 'model-corrupt',
     patterns: [
-      /(invalid|bad) (GGUF |file )?magic|failed to read magic|unknown \(magic, version\)|bad GGUF version/i,
+      /(invalid|bad) (GGUF |file )?magic|magic invalid|failed to read magic|unknown \(magic, version\)|bad GGUF version/i,
       /not within the file bounds|corrupted model|unexpectedly reached end of file|unexpected EOF/i,
       /tensors? .*invalid data|invalid model: tensor|duplicate (key|tensor name) '/,
       /tensor '[^']*' has (offset \d+, expected|invalid number of dimensions)|has invalid GGUF type/,
@@ -125,7 +129,8 @@ export const FAULTS: Sign[] = [
     patterns: [
       /(V cache|SPLIT_MODE_TENSOR).* requires (flash[_ ]att)/i,
       /cache type \S+ with block size \d+ does not divide|does not support different K .* cache types/,
-      /Unsupported (KV type combination|cache type)/i,
+      /Unsupported (KV type combination|cache type|[KV]-type)|% ggml_blck_size\(type_[kv]\)/i,
+      /does not support K-shift|pre-allocated tensor \(cache_.* cannot run the operation/,
       /ASSERT\(.*\b(n_u?batch|n_outputs_max|n_seq_max)\b|Tokens exceed the initialized batch size/,
       /cannot both be zero|n_seq_max must be|n_ctx_seq == 0|Invalid (context|batch) size/,
       /does not support split buffers|invalid value for main_gpu|split.mode.* not (implemented|supported)/i,
@@ -140,7 +145,7 @@ export const FAULTS: Sign[] = [
       /version [`'"‘]?(GLIBC|GLIBCXX|CXXABI)_[\d.]+['"’]? not found/,
       /\.dll\b.* (was not found|is missing)|procedure entry point .* could not be located/i,
       /ERR_DLOPEN_FAILED|NoBinaryFoundError|No prebuilt binar(y|ies) found/,
-      /no backends are loaded|no CPU backend found/,
+      /no backends are loaded|no CPU backend found|0xc000013[59]/i,
     ],
   },
 ];
@@ -169,8 +174,13 @@ export const HEADLINES: Sign[] = [
     ],
   },
   {
+    cause: 'gpu-driver-unusable',
+    patterns: [/InitializationFailed|failed to create (Metal )?library/],
+  },
+  {
     cause: 'gpu-kernel-fault',
     patterns: [
+      /vk::\S+: Error[A-Z]|ggml_vulkan: .* error Error[A-Z]/,
       /\b(CUDA|ROCm|HIP|MUSA|SYCL|cuBLAS) error\b|ggml_cuda_compute_forward: \w+ failed/i,
       /ggml-(cuda|vulkan|metal|sycl)\S*:\d+: (GGML_ASSERT|fatal error)|GGML_ASSERT: \S*ggml-(cuda|vulkan|metal)/,
       /\w\.cuh?:\d+: (GGML_ASSERT|fatal error)|command buffer \d+ failed|backend is in error state/,
@@ -189,10 +199,12 @@ export const WARNINGS: Sign[] = [
     patterns: [
       /cannot open shared object file|undefined symbol|specified (module|procedure) could not be found/i,
       /dlopen.*(failed|no such file|not found)|Could not find module|Cannot find (module|package)/i,
+      /not a valid Win32 application|wrong ELF class|incompatible architecture|prebuilt binary was not found/i,
     ],
   },
   {
     cause: 'gpu-driver-unusable',
+    only: 'gpu',
     patterns: [
       /failed to initialize (CUDA|ROCm|HIP|\w+ backend)|no (CUDA|ROCm)-capable device|no usable GPU/i,
       /driver version is insufficient|driver\/library version mismatch|cuInit.*(fail|err)|Found no drivers/i,
@@ -202,5 +214,13 @@ export const WARNINGS: Sign[] = [
   {
     cause: 'gpu-out-of-memory',
     patterns: [/greater than the recommended max working set size/],
+  },
+  {
+    cause: 'model-unsupported',
+    patterns: [/llama_model_loader: unknown type/],
+  },
+  {
+    cause: 'settings-incompatible',
+    patterns: [/failed to find (a memory slot|KV cache slot)|could not find a KV slot/],
   },
 ];

@@ -17,6 +17,7 @@ export function CrashLog({ log, evidence }: { log: string; evidence: string[] })
       ref={box}
       role="log"
       aria-label="Engine log"
+      // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- the keyboard must be able to scroll it
       tabIndex={0}
       className="relative max-h-56 overflow-y-auto rounded-lg border bg-surface p-3 font-mono text-xs wrap-anywhere whitespace-pre-wrap"
     >

@@ -106,6 +106,7 @@ function Meter({ label, used, limit, format }: MeterProps) {
   return (
     <div className="grid grid-cols-[6.5rem_1fr_8rem] items-center gap-3">
       <span>{label}</span>
+      {/* oxlint-disable-next-line jsx-a11y/role-has-required-aria-props -- ProgressBar sets the value */}
       <ProgressBar role="meter" label={label} ratio={used / Math.max(limit, 1)} tone={tone} />
       <span className="text-right text-muted tabular-nums">
         {format(used)} of {format(limit)}

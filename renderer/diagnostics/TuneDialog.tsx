@@ -82,6 +82,7 @@ function TrialChart({ trials }: { trials: Trials }) {
               <td key={name} className="py-2.5 pl-4 tabular-nums">
                 {formatSpeed(trial[name])}
                 <ProgressBar
+                  // oxlint-disable-next-line jsx-a11y/role-has-required-aria-props -- ProgressBar sets the value
                   role="meter"
                   label={`${title}, against the fastest`}
                   ratio={trial[name] / Math.max(...trials.map((other) => other[name]))}

@@ -1,0 +1,104 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { describeCrash } from '../contract/crash-words.ts';
+import { logLines } from '../contract/log-lines.ts';
+import { diagnose } from './diagnose.ts';
+import { readCrashes } from './report-file.ts';
+
+const FIXTURES = join(import.meta.dirname, 'fixtures');
+const reports = readdirSync(FIXTURES)
+  .filter((name) => name.endsWith('.json'))
+  .map((name) => {
+    const text = readFileSync(join(FIXTURES, name), 'utf8');
+    return { name, cause: JSON.parse(text).cause, facts: readCrashes(text)[0] };
+  });
+
+const HEALTHY_LOAD = `
+llama_model_loader: - kv   5: general.description str = Explains "CUDA error: out of memory" to children
+load: special_eos_id is not in special_eog_ids - the tokenizer config may be incorrect
+ggml_cuda_host_malloc: failed to allocate 8192.00 MiB of pinned memory: out of memory
+ggml_vulkan: Failed to allocate pinned memory (vk::Device::allocateMemory: ErrorOutOfDeviceMemory)
+warning: failed to VirtualLock 4096-byte buffer (after previously locking 0 bytes): The paging file is too small
+llama_context: flash_attn = auto
+ggml_backend_sched_split_inputs_grow: increasing split inputs capacity from 30 to 60
+`;
+
+const crash = (facts) => ({
+  platform: 'linux',
+  backend: 'cuda',
+  phase: 'load',
+  exitCode: null,
+  signal: null,
+  log: '',
+  ...facts,
+});
+
+describe.each(reports)('$name', ({ cause, facts }) => {
+  it(`is ${cause}, with evidence from its log or its exit status`, () => {
+    const diagnosis = diagnose(facts);
+    expect(diagnosis.cause).toBe(cause);
+    expect(diagnosis.evidence.length > 0).toBe(cause !== 'unknown');
+    for (const line of diagnosis.evidence) {
+      expect([...logLines(facts.log), describeCrash(facts, cause).exit]).toContain(line);
+    }
+  });
+
+  it('reads the same at the end of a long log with colours and Windows line ends', () => {
+    const log = `${HEALTHY_LOAD.repeat(100)}${facts.log}`.replaceAll(/^(.*)$/gm, '\u001B[31m$1\u001B[0m\r');
+    expect(diagnose({ ...facts, log })).toEqual(diagnose(facts));
+  });
+});
+
+it.each([
+  ['gpu-out-of-memory', 'InsufficientMemoryError: A context size of 4096 is too large for the available VRAM'],
+  ['host-out-of-memory', 'InsufficientMemoryError: A context size of 4096 is too large for the available RAM'],
+  ['host-out-of-memory', 'ggml_gallocr_reserve_n_impl: failed to allocate Vulkan_Host buffer of size 1024'],
+  ['host-out-of-memory', 'MapViewOfFile failed: The paging file is too small for this operation to complete.'],
+  ['gpu-out-of-memory', 'ggml_cuda_compute_forward: MUL_MAT failed\nCUDA error: out of memory'],
+  ['gpu-device-lost', 'CUDA error: the launch timed out and was terminated'],
+  ['gpu-driver-unusable', 'ggml-cuda.cu:97: CUDA error\nCUDA error: no kernel image is available for execution'],
+  ['gpu-driver-unusable', 'ggml_cuda_init: failed to initialize CUDA: no CUDA-capable device is detected'],
+  ['model-unsupported', "failed to initialize CUDA: unknown error\nunknown pre-tokenizer type: 'new'"],
+  ['model-corrupt', 'InvalidGgufMagicError: Invalid GGUF magic. Expected "GGUF" but got "<!DO".'],
+  ['model-corrupt', "gguf_init_from_file_impl: encountered bad_alloc error while reading value for key 'a'"],
+  ['settings-incompatible', 'K cache type q8_0 with block size 32 does not divide n_embd_head_k=80'],
+  ['engine-missing-library', "libggml.so: version `GLIBC_2.34' not found (required by llama-addon.node)"],
+  ['engine-missing-library', 'Error: The specified module could not be found.'],
+  ['unknown', 'failed to allocate CUDA0 buffer of size 9\nretrying without pipeline parallelism'],
+])('finds %s in "%s"', (cause, log) => {
+  expect(diagnose(crash({ log })).cause).toBe(cause);
+});
+
+it('reads a Windows status the same signed and unsigned', () => {
+  for (const exitCode of [0xc0000135, 0xc0000135 - 2 ** 32]) {
+    expect(diagnose(crash({ platform: 'win32', exitCode }))).toMatchObject({
+      cause: 'engine-missing-library',
+      evidence: ['The process could not load a library (exit code 0xC0000135).'],
+    });
+  }
+});
+
+it('blames a bare access violation on a kernel only in a GPU’s warm-up', () => {
+  const causeOf = (backend, phase) => diagnose(crash({ backend, phase, signal: 'SIGSEGV' })).cause;
+  expect(causeOf('vulkan', 'warmup')).toBe('gpu-kernel-fault');
+  expect(causeOf('vulkan', 'generate')).toBe('unknown');
+  expect(causeOf('cpu', 'warmup')).toBe('unknown');
+});
+
+it.each([
+  ['stopped-by-watchdog', 'engine-hang'],
+  ['stopped-by-memory-guard', 'host-out-of-memory'],
+  ['fell-back-to-cpu', 'gpu-driver-unusable'],
+  ['wrong-output', 'gpu-kernel-fault'],
+  ['took-app-down', 'unknown'],
+])('never takes its own kill for the system’s: %s is %s', (observed, cause) => {
+  const diagnosis = diagnose(crash({ observed, signal: 'SIGKILL', memoryWasHealthy: true }));
+  expect(diagnosis.cause).toBe(cause);
+  expect(diagnosis.evidence.join()).not.toContain('SIGKILL');
+});
+
+it('explains a hang by the fault that the log shows', () => {
+  const log = 'vk::Device::waitForFences: ErrorDeviceLost';
+  expect(diagnose(crash({ observed: 'stopped-by-watchdog', signal: 'SIGKILL', log })).cause).toBe('gpu-device-lost');
+});

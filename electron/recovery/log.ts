@@ -1,0 +1,16 @@
+import { logLines } from '../contract/log-lines.ts';
+import { FRESH_START, HARMLESS } from './signs.ts';
+
+/** Messages are far shorter. The limit keeps a dumped template or shader from slowing the patterns. */
+const MAX_SEARCHED_CHARACTERS = 1000;
+
+export function matches(patterns: RegExp[], line: string): boolean {
+  const start = line.slice(0, MAX_SEARCHED_CHARACTERS);
+  return patterns.some((pattern) => pattern.test(start));
+}
+
+export function linesWorthReading(log: string): string[] {
+  const lines = logLines(log);
+  const start = lines.findLastIndex((line) => FRESH_START.test(line)) + 1;
+  return lines.slice(start).filter((line) => !matches(HARMLESS, line));
+}
