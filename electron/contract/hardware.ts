@@ -2,6 +2,8 @@ export const GPU_BACKENDS = ['cuda', 'vulkan', 'metal'] as const;
 export type GpuBackend = (typeof GPU_BACKENDS)[number];
 export type Backend = GpuBackend | 'cpu';
 
+export const BACKEND_NAMES: Record<Backend, string> = { cuda: 'CUDA', vulkan: 'Vulkan', metal: 'Metal', cpu: 'CPU' };
+
 export interface Gpu {
   name: string;
   backend: GpuBackend;

@@ -1,6 +1,6 @@
 import { cpus } from 'node:os';
-import { BACKEND_NAMES, describeCrash } from '../contract/crash-words.ts';
-import type { Gpu, GpuBackend, Hardware } from '../contract/hardware.ts';
+import { describeCrash } from '../contract/crash-words.ts';
+import { BACKEND_NAMES, type Gpu, type GpuBackend, type Hardware } from '../contract/hardware.ts';
 import type { LoadSettings } from '../contract/plan.ts';
 import type { Core } from '../core.ts';
 import type { Restrictions } from '../planner/restrictions.ts';
