@@ -78,7 +78,7 @@ export const FAULTS: Sign[] = [
       /(CUDA|ROCm|HIP) error\b.*(driver version|driver combination|stub library|forward compatibility)/i,
       /(CUDA|ROCm|HIP) error\b.*(no \S+ device is detected|initialization error)/i,
       /(CUDA|ROCm|HIP) error\b.*(system not yet initialized|busy or unavailable|invalid device ordinal)/i,
-      /CUBLAS_STATUS_ARCH_MISMATCH|architectural feature absent/i,
+      /compiled without support for the current GPU|CUBLAS_STATUS_ARCH_MISMATCH|architectural feature absent/i,
       /rocBLAS error: (Cannot read|Could not (initialize|load))|Unable to find code object/i,
       /IncompatibleDriver|INCOMPATIBLE_DRIVER|Error(Extension|Feature|Layer)NotPresent/,
       /(createInstance|createDevice|enumeratePhysicalDevices)\w*: Error/,
@@ -109,7 +109,7 @@ export const FAULTS: Sign[] = [
       /GGUF ?v(ersion )?1 is (no longer|not) supported|only supports up to version|Unsupported GGUF value type/i,
       /wrong number of tensors|missing tensor|tensor '[^']*' (has wrong shape|not found)/,
       /key not found in model|has wrong (array )?(type|length)|error loading model (hyperparameters|vocabulary)/,
-      /CLIP cannot be used as main model|mismatch between the host and model endianness/,
+      /cannot find tokenizer|CLIP cannot be used as main model|mismatch between the host and model endianness/,
     ],
   },
   {
@@ -161,7 +161,8 @@ export const HEADLINES: Sign[] = [
     only: 'gpu',
     patterns: [
       /failed to allocate (compute (pp |tg )?buffers|buffer for (kv|rs) cache|graph|buffer, size)/,
-      /unable to allocate backend buffer|command buffer \d+ failed with status 5|too large for the available resources/,
+      /unable to allocate backend buffer|too large for the available resources/,
+      /greater than the recommended max working set size/,
       // cuBLAS says this when it can't get its workspace.
       /CUBLAS_STATUS_NOT_INITIALIZED|the library was not initialized|out of memory/i,
     ],
@@ -175,7 +176,9 @@ export const HEADLINES: Sign[] = [
   },
   {
     cause: 'gpu-driver-unusable',
-    patterns: [/InitializationFailed|failed to create (Metal )?library/],
+    patterns: [
+      /InitializationFailed|failed to create (Metal )?library|vk\w+: Invalid (queue|(physical)?device|instance)/i,
+    ],
   },
   {
     cause: 'gpu-kernel-fault',
@@ -183,12 +186,16 @@ export const HEADLINES: Sign[] = [
       /vk::\S+: Error[A-Z]|ggml_vulkan: .* error Error[A-Z]/,
       /\b(CUDA|ROCm|HIP|MUSA|SYCL|cuBLAS) error\b|ggml_cuda_compute_forward: \w+ failed/i,
       /ggml-(cuda|vulkan|metal|sycl)\S*:\d+: (GGML_ASSERT|fatal error)|GGML_ASSERT: \S*ggml-(cuda|vulkan|metal)/,
-      /\w\.cuh?:\d+: (GGML_ASSERT|fatal error)|command buffer \d+ failed|backend is in error state/,
+      /\w\.cuh?:\d+: (GGML_ASSERT|fatal error)/,
     ],
   },
   {
     cause: 'model-corrupt',
     patterns: [/failed to read (header|key-value pairs|tensor (info|data))/],
+  },
+  {
+    cause: 'settings-incompatible',
+    patterns: [/ASSERT.*\b(n_u?batch|n_outputs|n_ctx|cparams|type_[kv]|pooling_type|split_mode)\b/],
   },
 ];
 
@@ -199,6 +206,8 @@ export const WARNINGS: Sign[] = [
     patterns: [
       /cannot open shared object file|undefined symbol|specified (module|procedure) could not be found/i,
       /dlopen.*(failed|no such file|not found)|Could not find module|Cannot find (module|package)/i,
+      /(failed to|unable to|could not|cannot|can't) (load|find|open) ((shared|dynamic|native) )?(library|DLL)/i,
+      /(symbol|entry ?point|function '\w+'|\.so[.\d]* =>) not found|DllNotFound|UnsatisfiedLink|DLL load failed/i,
       /not a valid Win32 application|wrong ELF class|incompatible architecture|prebuilt binary was not found/i,
     ],
   },
@@ -208,16 +217,13 @@ export const WARNINGS: Sign[] = [
     patterns: [
       /failed to initialize (CUDA|ROCm|HIP|\w+ backend)|no (CUDA|ROCm)-capable device|no usable GPU/i,
       /driver version is insufficient|driver\/library version mismatch|cuInit.*(fail|err)|Found no drivers/i,
-      /ggml_vulkan: (Error: )?No devices found|Binary GPU type mismatch/,
+      /unsupported (GPU|device)|driver .*(too old|outdated|not (found|loaded))|no (\w+ )?(devices?|GPUs?) (found|detected)/i,
+      /Binary GPU type mismatch/,
     ],
   },
   {
-    cause: 'gpu-out-of-memory',
-    patterns: [/greater than the recommended max working set size/],
-  },
-  {
     cause: 'model-unsupported',
-    patterns: [/llama_model_loader: unknown type/],
+    patterns: [/llama_model_loader: unknown type|error loading model.*(unknown|unsupported|not supported)/],
   },
   {
     cause: 'settings-incompatible',
