@@ -1,6 +1,5 @@
 import type { Cause, CrashFacts, Observation, Phase } from './crashes.ts';
 import { describeExit, readEnding } from './exit-status.ts';
-import type { Backend } from './hardware.ts';
 
 export interface CrashWords {
   /** The cause, in one sentence. */
@@ -85,8 +84,6 @@ const ENDED_FROM_OUTSIDE: Explanation = {
   happened: 'Something outside Headroom ended the model process.',
   advice: 'If you did not end it yourself, check whether a clean-up or security tool did.',
 };
-
-export const BACKEND_NAMES: Record<Backend, string> = { cuda: 'CUDA', vulkan: 'Vulkan', metal: 'Metal', cpu: 'CPU' };
 
 export const PHASE_WORDS: Record<Phase, string> = {
   probe: 'while checking the hardware',

@@ -1,4 +1,4 @@
-import { BACKEND_NAMES } from '../contract/crash-words.ts';
+import { BACKEND_NAMES } from '../contract/hardware.ts';
 import { formatBytes } from '../contract/units.ts';
 import type { Restrictions } from '../planner/restrictions.ts';
 

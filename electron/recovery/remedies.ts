@@ -1,6 +1,5 @@
-import { BACKEND_NAMES } from '../contract/crash-words.ts';
 import type { CrashFacts, Diagnosis } from '../contract/crashes.ts';
-import { GPU_BACKENDS, type GpuBackend, type Hardware } from '../contract/hardware.ts';
+import { BACKEND_NAMES, GPU_BACKENDS, type GpuBackend, type Hardware } from '../contract/hardware.ts';
 import { formatBytes, MIB } from '../contract/units.ts';
 import type { Restrictions } from '../planner/restrictions.ts';
 import type { Plan } from '../planner/types.ts';

@@ -1,7 +1,6 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { type FormEvent, useState } from 'react';
-import { BACKEND_NAMES } from '../../electron/contract/crash-words.ts';
-import { GPU_BACKENDS } from '../../electron/contract/hardware.ts';
+import { BACKEND_NAMES, GPU_BACKENDS } from '../../electron/contract/hardware.ts';
 import { type LoadSettings, loadSettingsSchema } from '../../electron/contract/plan.ts';
 import { queries, queryClient, rpc } from '../rpc.ts';
 import { Button } from '../ui/Button.tsx';

@@ -1,5 +1,5 @@
 import { Gauge } from 'lucide-react';
-import { BACKEND_NAMES } from '../../electron/contract/crash-words.ts';
+import { BACKEND_NAMES } from '../../electron/contract/hardware.ts';
 import type { EngineState, EngineStatus } from '../../electron/contract/engine.ts';
 import type { PlanView } from '../../electron/contract/plan.ts';
 import { openCrashReport } from '../navigation.ts';

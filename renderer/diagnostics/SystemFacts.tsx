@@ -1,7 +1,6 @@
 import { Fragment } from 'react';
-import { BACKEND_NAMES } from '../../electron/contract/crash-words.ts';
 import type { CrashReport } from '../../electron/contract/crashes.ts';
-import type { Gpu, Hardware } from '../../electron/contract/hardware.ts';
+import { BACKEND_NAMES, type Gpu, type Hardware } from '../../electron/contract/hardware.ts';
 import { formatBytes } from '../../electron/contract/units.ts';
 
 type Fact = [name: string, value: string];

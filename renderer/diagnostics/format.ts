@@ -1,4 +1,4 @@
-import { BACKEND_NAMES } from '../../electron/contract/crash-words.ts';
+import { BACKEND_NAMES } from '../../electron/contract/hardware.ts';
 import type { PlanView } from '../../electron/contract/plan.ts';
 import { formatBytes, MIB } from '../../electron/contract/units.ts';
 
