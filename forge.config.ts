@@ -41,7 +41,7 @@ export function forgeConfig({ engineFolder, workFolder, runtimeZipFolder, env }:
     },
     // The engine's addon runs in plain Node, so nothing is rebuilt for Electron.
     rebuildConfig: { onlyModules: [] },
-    makers: [new MakerDeb()],
+    makers: [new MakerDeb({ compression: 'xz' })],
     plugins: [
       new FusesPlugin({
         version: FuseVersion.V1,

@@ -1,6 +1,6 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { type EmptyConfig, MakerBase, type MakerOptions } from '@electron-forge/maker-base';
+import { MakerBase, type MakerOptions } from '@electron-forge/maker-base';
 import { Installer } from 'electron-installer-debian';
 import { libraryFloor } from './library-floors.ts';
 import { ICON, packagingFile } from './paths.ts';
@@ -27,7 +27,7 @@ const GCC_OF_GLIBCXX: Record<string, string> = {
 };
 
 /** Forge's own Debian maker can neither add a file type nor drop its default dependencies. This drives the same library. */
-export class MakerDeb extends MakerBase<EmptyConfig> {
+export class MakerDeb extends MakerBase<{ compression: 'xz' | 'none' }> {
   name = 'deb';
   defaultPlatforms = ['linux' as const];
   override requiredExternalBinaries = ['dpkg-deb', 'readelf'];
@@ -43,6 +43,7 @@ export class MakerDeb extends MakerBase<EmptyConfig> {
       arch: targetArch === 'x64' ? 'amd64' : targetArch,
       rename: (folder: string, name: string) => join(folder, name),
       logger() {},
+      compression: this.config.compression,
       bin: 'headroom',
       description: 'chat with GGUF language models on this computer',
       icon: { '256x256': `${ICON}.png`, scalable: `${ICON}.svg` },
