@@ -20,9 +20,11 @@ const TITLE = 'Model process crashed';
 interface Props {
   reportId: string;
   onClose: () => void;
+  /** The default only loads the model again. */
+  onRetry?: () => Promise<unknown>;
 }
 
-export function CrashPanel({ reportId, onClose }: Props) {
+export function CrashPanel({ reportId, onClose, onRetry = () => rpc.engine.retry() }: Props) {
   const report = useReport(reportId);
   if (report === undefined) return null;
   const crash = report && tellingCrash(report.attempts);
@@ -33,8 +35,12 @@ export function CrashPanel({ reportId, onClose }: Props) {
       </Dialog>
     );
   }
+  async function retry(): Promise<void> {
+    onClose();
+    await onRetry();
+  }
   return (
-    <Dialog title={TITLE} size="lg" onClose={onClose} footer={<Actions report={report} onClose={onClose} />}>
+    <Dialog title={TITLE} size="lg" onClose={onClose} footer={<Actions id={reportId} onRetry={retry} />}>
       <div className="flex flex-col gap-5">
         <Summary report={report} crash={crash} />
         <hr />
@@ -118,7 +124,7 @@ function Details({ report, crash }: ReportProps) {
   );
 }
 
-function Actions({ report: { id }, onClose }: { report: CrashReport; onClose: () => void }) {
+function Actions({ id, onRetry }: { id: string; onRetry: () => void }) {
   const state = useEngineStatus()?.state;
   const [done, setDone] = useState<'copied' | 'saved' | null>(null);
 
@@ -128,10 +134,6 @@ function Actions({ report: { id }, onClose }: { report: CrashReport; onClose: ()
   }
   async function save(): Promise<void> {
     if ((await rpc.crashes.save({ id })).saved) setDone('saved');
-  }
-  async function retry(): Promise<void> {
-    onClose();
-    await rpc.engine.retry();
   }
   return (
     <>
@@ -145,7 +147,7 @@ function Actions({ report: { id }, onClose }: { report: CrashReport; onClose: ()
         Save report
       </Button>
       {state?.kind === 'failed' && state.reportId === id && (
-        <Button variant="primary" icon={RotateCw} onPress={retry}>
+        <Button variant="primary" icon={RotateCw} onPress={onRetry}>
           Retry
         </Button>
       )}
