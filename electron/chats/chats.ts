@@ -1,11 +1,134 @@
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import type { ModelRef } from '../contract/answer.ts';
+import type { AttachmentFit, ChatSettings, ImportSummary, SearchHit } from '../contract/chats.ts';
+import { HeadroomError } from '../contract/errors.ts';
 import type { Core } from '../core.ts';
-import type { Answerer } from '../contract/answer.ts';
-import type { EngineApi } from '../engine/engine-api.ts';
+import { preference } from '../store/preference.ts';
+import { measureFiles } from './attachments/fit.ts';
+import { readAttachment } from './attachments/read-file.ts';
+import { createChatChanges } from './changes.ts';
+import { type Conversation, createConversation, type Models } from './conversation.ts';
+import { writeArchive } from './export/archive.ts';
+import { markdownOf } from './export/markdown.ts';
+import { createPresets, type Presets } from './presets.ts';
+import { createRunningAnswers } from './running-answers.ts';
+import { searchChats } from './search/search.ts';
+import { openTables } from './tables/index.ts';
+import { createViews, type Views } from './views.ts';
+import { type JobOptions, runJob } from './worker-job.ts';
 
-export interface Chats {
-  close(): Promise<void>;
+/** How long a deleted chat can be brought back. */
+const UNDO_MS = 60_000;
+const MAX_PENDING_FILES = 50;
+
+export interface Chats extends Conversation, Views {
+  presets: Presets;
+  lastOpen(): string;
+  create(): string;
+  open(chatId: string): void;
+  show(chatId: string, messageId: number): void;
+  stop(chatId: string): Promise<void>;
+  saveDraft(chatId: string, text: string): void;
+  saveSettings(chatId: string, settings: ChatSettings): void;
+  attach(chatId: string, file: File): Promise<void>;
+  detach(chatId: string, attachmentId: number): void;
+  measureAttachments(chatId: string, model: ModelRef): Promise<AttachmentFit>;
+  rename(chatId: string, title: string): void;
+  pin(chatId: string, pinned: boolean): void;
+  delete(chatId: string): void;
+  undoDelete(chatId: string): void;
+  search(query: string, limit?: number): SearchHit[];
+  isExport(path: string): Promise<boolean>;
+  import(path: string, options?: JobOptions): Promise<ImportSummary>;
+  markdown(chatId: string): { title: string; text: string };
+  exportAll(path: string): Promise<void>;
+  /** Saves running answers. Call it before the database closes. */
+  close(): void;
 }
 
-export function createChats(_core: Core, _uses: { answer: Answerer; engine: EngineApi }): Chats {
-  return { close: async () => {} };
+export function createChats({ db, home }: Pick<Core, 'db' | 'home'>, models: Models): Chats {
+  const tables = openTables(db);
+  const { chats, messages, attachments } = tables;
+  const changes = createChatChanges(db);
+  const running = createRunningAnswers(messages, changes.notify);
+  const lastOpenId = preference(db, 'lastOpenChat', z.string(), '');
+  let eraser: NodeJS.Timeout | undefined;
+
+  /** Makes a change to one chat known to those who watch it. */
+  function notifying<Rest extends unknown[]>(change: (chatId: string, ...rest: Rest) => void): typeof change {
+    return (chatId, ...rest) => {
+      change(chatId, ...rest);
+      changes.notify(chatId);
+    };
+  }
+
+  function create(): string {
+    const now = Date.now();
+    const blank = { title: '', pinned: false, settings: { systemPrompt: '', sampling: {} }, draft: '' };
+    return chats.findBlank() ?? chats.add({ ...blank, origin: randomUUID(), createdAtMs: now, updatedAtMs: now });
+  }
+
+  function eraseDeletedSoon(): void {
+    const nowMs = Date.now();
+    clearTimeout(eraser);
+    eraser = setTimeout(() => chats.eraseDeleted(nowMs), UNDO_MS).unref();
+  }
+
+  return {
+    ...createConversation(tables, running, models, changes.notify),
+    ...createViews(tables, running, changes),
+    presets: createPresets(db),
+
+    lastOpen() {
+      eraseDeletedSoon();
+      return chats.find(lastOpenId.get())?.id ?? create();
+    },
+    create,
+    open: lastOpenId.set,
+    show: notifying((chatId, messageId: number) => {
+      if (messages.get(messageId).chatId !== chatId) throw new HeadroomError('invalid-input', 'That message is in another chat.');
+      const branch = messages.tree(chatId).branchThrough(chats.get(chatId).shownMessageId);
+      if (!branch.includes(messageId)) chats.show(chatId, messageId);
+    }),
+    stop: running.stop,
+    saveDraft: chats.saveDraft,
+    saveSettings: notifying(chats.saveSettings),
+
+    async attach(chatId, file) {
+      const attached = await readAttachment(file);
+      if (attachments.list(chatId, null).length >= MAX_PENDING_FILES) {
+        throw new HeadroomError('invalid-input', `A message can have up to ${MAX_PENDING_FILES} files.`);
+      }
+      attachments.add(chats.get(chatId).id, null, attached);
+      changes.notify(chatId);
+    },
+    detach: notifying(attachments.removePending),
+    measureAttachments(chatId, model) {
+      const { settings, draft } = chats.get(chatId);
+      const asking = { model, systemPrompt: settings.systemPrompt, question: draft };
+      return measureFiles(models.engine, asking, attachments.read(chatId, null));
+    },
+
+    rename: notifying(chats.rename),
+    pin: notifying(chats.pin),
+    delete: notifying((chatId) => {
+      void running.stop(chatId);
+      chats.markDeleted(chatId, Date.now());
+      eraseDeletedSoon();
+    }),
+    undoDelete: notifying((chatId) => chats.markDeleted(chatId, null)),
+    search: (query, limit) => searchChats(db, query, limit),
+
+    isExport: async (path) => (await import('./import/read-export.ts')).isExport(path),
+    import: (path, options) => runJob<ImportSummary>('import', { home, path }, options).finally(changes.lookForImports),
+    markdown: (chatId) => markdownOf(tables, chatId),
+    exportAll: (path) => writeArchive(tables, path),
+
+    close() {
+      running.interruptAll();
+      changes.close();
+      clearTimeout(eraser);
+    },
+  };
 }

@@ -1,4 +1,19 @@
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
+import { describeImport } from '../../contract/chats.ts';
 import type { Session } from '../session.ts';
 
-export function importCommand(_program: Command, _session: Session): void {}
+export function importCommand(program: Command, session: Session): void {
+  program
+    .command('import')
+    .description("add chats from ChatGPT, LM Studio, Jan, Open WebUI, llama.cpp's web UI or Headroom")
+    .argument('<file>', 'an exported file, a zip or a folder')
+    .action(async (path: string) => {
+      const summary = await session.services().chats.import(resolve(path), {
+        signal: session.signal,
+        onProgress: (ratio) => session.progress(`Importing, ${Math.round(ratio * 100)}%`),
+      });
+      const leftOut = summary.leftOut.length > 0 ? `\nLeft out: ${summary.leftOut.join(', ')}.` : '';
+      session.print(summary, describeImport(summary) + leftOut);
+    });
+}

@@ -1,5 +1,85 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { implement, type Router } from '@orpc/server';
+import { app, dialog } from 'electron';
+import { chatsContract, type ImportProgress } from '../../contract/chats.ts';
+import { createChanges, follow } from '../../contract/observable.ts';
 import type { Services } from '../../services.ts';
 
-export function chatsRoutes(_services: Services) {
-  return {};
+const SEARCH_HITS = 50;
+
+export function chatsRoutes({ chats }: Services): Router<typeof chatsContract, object> {
+  const route = implement(chatsContract);
+  return {
+    lastOpen: route.lastOpen.handler(() => chats.lastOpen()),
+    create: route.create.handler(() => chats.create()),
+    open: route.open.handler(({ input }) => chats.open(input.chatId)),
+    watch: route.watch.handler(({ input, signal }) => chats.watch(input.chatId, signal)),
+    message: route.message.handler(({ input }) => chats.message(input.messageId)),
+    show: route.show.handler(({ input }) => chats.show(input.chatId, input.messageId)),
+
+    send: route.send.handler(({ input }) => chats.send(input)),
+    edit: route.edit.handler(({ input }) => chats.edit(input)),
+    regenerate: route.regenerate.handler(({ input }) => chats.regenerate(input)),
+    continue: route.continue.handler(({ input }) => chats.continue(input)),
+    stop: route.stop.handler(({ input }) => chats.stop(input.chatId)),
+    checkAnswer: route.checkAnswer.handler(({ input, signal }) => chats.checkAnswer(input, signal)),
+
+    saveDraft: route.saveDraft.handler(({ input }) => chats.saveDraft(input.chatId, input.text)),
+    saveSettings: route.saveSettings.handler(({ input }) => chats.saveSettings(input.chatId, input.settings)),
+    presets: route.presets.handler(() => chats.presets.list()),
+    savePreset: route.savePreset.handler(({ input }) => chats.presets.save(input)),
+    deletePreset: route.deletePreset.handler(({ input }) => chats.presets.delete(input.name)),
+
+    attach: route.attach.handler(({ input }) => chats.attach(input.chatId, input.file)),
+    detach: route.detach.handler(({ input }) => chats.detach(input.chatId, input.attachmentId)),
+    measureAttachments: route.measureAttachments.handler(({ input }) => chats.measureAttachments(input.chatId, input.model)),
+
+    watchList: route.watchList.handler(({ input, signal }) => chats.watchList(input.limit, signal)),
+    rename: route.rename.handler(({ input }) => chats.rename(input.chatId, input.title)),
+    pin: route.pin.handler(({ input }) => chats.pin(input.chatId, input.pinned)),
+    delete: route.delete.handler(({ input }) => chats.delete(input.chatId)),
+    undoDelete: route.undoDelete.handler(({ input }) => chats.undoDelete(input.chatId)),
+    search: route.search.handler(({ input }) => chats.search(input.query, SEARCH_HITS)),
+
+    isExport: route.isExport.handler(({ input }) => chats.isExport(input.path)),
+    chooseExport: route.chooseExport.handler(({ input }) => chooseExport(input.kind)),
+    import: route.import.handler(({ input, signal }) => importWithProgress(chats, input.path, signal)),
+    exportMarkdown: route.exportMarkdown.handler(({ input }) => {
+      const { title, text } = chats.markdown(input.chatId);
+      return saveAs(`${title.replace(/[<>:"/\\|?*\p{Cc}]/gu, ' ').slice(0, 60).trim()}.md`, (path) => writeFile(path, text));
+    }),
+    exportAll: route.exportAll.handler(() => saveAs(`headroom-chats-${new Date().toISOString().slice(0, 10)}.json`, chats.exportAll)),
+  };
+}
+
+async function* importWithProgress(chats: Services['chats'], path: string, signal?: AbortSignal): AsyncGenerator<ImportProgress> {
+  const changes = createChanges();
+  const ended = new AbortController();
+  let reached = 0;
+  function onProgress(ratio: number): void {
+    reached = ratio;
+    changes.notify();
+  }
+  const summary = chats.import(path, { signal, onProgress });
+  void Promise.allSettled([summary]).then(() => ended.abort());
+  for await (const ratio of follow({ get: () => reached, subscribe: changes.subscribe }, ended.signal)) {
+    yield { type: 'progress', ratio };
+  }
+  yield { type: 'done', ...(await summary) };
+}
+
+async function chooseExport(kind: 'file' | 'folder'): Promise<string | null> {
+  const { filePaths } = await dialog.showOpenDialog({
+    title: 'Import chats',
+    properties: [kind === 'file' ? 'openFile' : 'openDirectory', 'showHiddenFiles'],
+    filters: kind === 'file' ? [{ name: 'Chat exports', extensions: ['json', 'jsonl', 'zip'] }] : [],
+  });
+  return filePaths[0] ?? null;
+}
+
+async function saveAs(name: string, write: (path: string) => Promise<void>): Promise<{ saved: boolean }> {
+  const { canceled, filePath } = await dialog.showSaveDialog({ defaultPath: join(app.getPath('documents'), name) });
+  if (!canceled) await write(filePath);
+  return { saved: !canceled };
 }

@@ -1,0 +1,137 @@
+import { randomUUID } from 'node:crypto';
+import type { Answerer, AnswerRequest, AnswerSummary, ModelRef } from '../contract/answer.ts';
+import { type Passage, textOf } from '../contract/chats.ts';
+import type { AnswerCheck } from '../contract/engine.ts';
+import { HeadroomError } from '../contract/errors.ts';
+import type { EngineApi } from '../engine/engine-api.ts';
+import { choosePassages } from './attachments/fit.ts';
+import { type PastMessage, requestFor } from './prompt.ts';
+import type { AnswerSink, RunningAnswers } from './running-answers.ts';
+import type { Tables } from './tables/index.ts';
+import type { MessageRecord, StoredMessage } from './tables/messages.ts';
+import { titleFrom } from './title.ts';
+
+export interface Models {
+  answer: Answerer;
+  engine: Pick<EngineApi, 'countTokens' | 'checkAnswer'>;
+}
+
+interface Target {
+  chatId: string;
+  messageId: number;
+}
+
+/** Questions and answers. Nothing is overwritten: an edit or a second answer is a sibling of the first. */
+export interface Conversation {
+  send(input: { chatId: string; model: ModelRef; text: string; passagesOnly?: boolean }): void;
+  edit(input: Target & { model: ModelRef; text: string }): void;
+  regenerate(input: Target & { model: ModelRef }): void;
+  continue(input: Target & { model: ModelRef }): void;
+  checkAnswer(input: Target, signal?: AbortSignal): Promise<AnswerCheck>;
+}
+
+const newMessage = (content: Omit<MessageRecord, 'origin' | 'createdAtMs'>): MessageRecord => ({
+  ...content,
+  origin: randomUUID(),
+  createdAtMs: Date.now(),
+});
+
+const questionOf = (text: string): MessageRecord =>
+  newMessage({ role: 'user', status: 'done', parts: [{ kind: 'text', text }], details: {} });
+
+export function createConversation(tables: Tables, running: RunningAnswers, models: Models, onChange: (chatId: string) => void): Conversation {
+  const { chats, messages, attachments } = tables;
+
+  function find({ chatId, messageId }: Target, role?: StoredMessage['role']): StoredMessage {
+    const message = messages.get(messageId);
+    if (message.chatId === chatId && message.role === (role ?? message.role)) return message;
+    throw new HeadroomError('invalid-input', "That can't be done with this message.");
+  }
+
+  function pastOf({ chatId, parentId }: StoredMessage): PastMessage[] {
+    const path = messages.tree(chatId).pathTo(parentId);
+    return path.map((id) => ({ ...messages.get(id), files: attachments.read(chatId, id) }));
+  }
+
+  async function generate(answer: StoredMessage, model: ModelRef, sink: AnswerSink): Promise<AnswerSummary> {
+    const { settings } = chats.get(answer.chatId);
+    const past = pastOf(answer);
+    const longFiles = past.flatMap((message) => message.files.filter((file) => file.passagesOnly));
+    let passages: Passage[] | undefined = answer.details.passages;
+    if (!passages && longFiles.length > 0) {
+      const question = textOf(past.findLast((message) => message.role === 'user')?.parts ?? []);
+      passages = await choosePassages(models.engine, { model, systemPrompt: settings.systemPrompt, question }, longFiles);
+      sink.onPassages(passages);
+    }
+    const request: AnswerRequest = requestFor(settings, past, passages);
+    if (answer.parts.length > 0) request.answerSoFar = answer.parts;
+    return models.answer(model, request, { signal: sink.signal, onEvent: sink.onEvent });
+  }
+
+  /** `prepare` writes the messages and names the answer among them, in one transaction. */
+  function startAnswer(chatId: string, model: ModelRef, prepare: () => number): void {
+    if (running.inChat(chatId)) throw new HeadroomError('busy', 'This chat is still answering. Stop it first.');
+    const answer = tables.atomically(() => {
+      const { id, parts, details } = messages.get(prepare());
+      messages.save(id, { parts, status: 'interrupted', details: { ...details, failure: undefined, model, modelName: model.name } });
+      chats.show(chatId, id);
+      chats.touch(chatId, Date.now());
+      return messages.get(id);
+    });
+    running.start(answer, (sink) => generate(answer, model, sink));
+    onChange(chatId);
+  }
+
+  function addAnswer(chatId: string, parentId: number | null): number {
+    return messages.add(chatId, parentId, newMessage({ role: 'assistant', status: 'interrupted', parts: [], details: {} }));
+  }
+
+  function addQuestion(chatId: string, parentId: number | null, text: string, hasFiles: boolean): number {
+    if (!text.trim() && !hasFiles) throw new HeadroomError('invalid-input', 'Write a message first.');
+    return messages.add(chatId, parentId, questionOf(text));
+  }
+
+  return {
+    send: ({ chatId, model, text, passagesOnly = false }) =>
+      startAnswer(chatId, model, () => {
+        const chat = chats.get(chatId);
+        const [firstFile] = attachments.list(chatId, null);
+        const lastId = messages.tree(chatId).branchThrough(chat.shownMessageId).at(-1) ?? null;
+        const questionId = addQuestion(chatId, lastId, text, firstFile !== undefined);
+        attachments.sendPending(chatId, questionId, passagesOnly);
+        chats.saveDraft(chatId, '');
+        if (!chat.title) chats.rename(chatId, titleFrom(text.trim() || (firstFile?.name ?? '')));
+        return addAnswer(chatId, questionId);
+      }),
+
+    edit: ({ model, text, ...target }) =>
+      startAnswer(target.chatId, model, () => {
+        const { id, chatId, parentId } = find(target, 'user');
+        const files = attachments.read(chatId, id);
+        const questionId = addQuestion(chatId, parentId, text, files.length > 0);
+        for (const file of files) attachments.add(chatId, questionId, file);
+        return addAnswer(chatId, questionId);
+      }),
+
+    regenerate: ({ model, ...target }) =>
+      startAnswer(target.chatId, model, () => {
+        const { id, chatId, parentId, role } = find(target);
+        return addAnswer(chatId, role === 'user' ? id : parentId);
+      }),
+
+    continue: ({ model, ...target }) =>
+      startAnswer(target.chatId, model, () => {
+        const { id, chatId } = find(target, 'assistant');
+        if (messages.tree(chatId).branchThrough(id).at(-1) === id) return id;
+        throw new HeadroomError('invalid-input', 'The chat has gone on since this answer. Regenerate it instead.');
+      }),
+
+    async checkAnswer(target, signal) {
+      const answer = find(target, 'assistant');
+      const { model, passages } = answer.details;
+      if (model?.kind !== 'local') return { verdict: 'not-on-gpu', message: "This answer wasn't made by a model on this computer." };
+      const request = requestFor(chats.get(answer.chatId).settings, pastOf(answer), passages);
+      return models.engine.checkAnswer({ path: model.path }, request, { signal });
+    },
+  };
+}

@@ -1,0 +1,55 @@
+import { z } from 'zod';
+import { modelRefSchema } from '../../contract/answer.ts';
+import { type AnswerDetails, chatSettingsSchema } from '../../contract/chats.ts';
+import type { ErrorCause } from '../../contract/errors.ts';
+import { GPU_BACKENDS } from '../../contract/hardware.ts';
+
+export const ARCHIVE_HEADER = { format: 'headroom-chats', version: 1 } as const;
+
+const fileSchema = z.object({ name: z.string(), bytes: z.int(), passagesOnly: z.boolean(), text: z.string() });
+
+const detailsSchema: z.ZodType<AnswerDetails> = z
+  .object({
+    modelName: z.string(),
+    model: modelRefSchema,
+    plan: z.object({
+      label: z.string(),
+      mode: z.enum(['full', 'partial', 'cpu']),
+      backend: z.enum([...GPU_BACKENDS, 'cpu']),
+      contextSize: z.number(),
+    }),
+    speed: z.object({ tokens: z.number(), tokensPerSecond: z.number().catch(0), promptTokensPerSecond: z.number().catch(0) }),
+    context: z.object({ promptTokens: z.number(), contextSize: z.number(), droppedTurns: z.number(), questionCut: z.boolean() }),
+    failure: z.object({ cause: z.custom<ErrorCause>((cause) => typeof cause === 'string'), message: z.string() }),
+    crashes: z.array(z.object({ part: z.int(), offset: z.int(), reportId: z.string(), action: z.string().nullable() })),
+    passages: z.array(z.object({ fileName: z.string(), text: z.string() })),
+  })
+  .partial();
+
+const messageSchema = z.object({
+  id: z.string(),
+  parentId: z.string().nullable(),
+  role: z.enum(['user', 'assistant']),
+  status: z.enum(['done', 'stopped', 'length', 'interrupted', 'failed']),
+  createdAtMs: z.int(),
+  parts: z.array(z.object({ kind: z.enum(['text', 'reasoning']), text: z.string() })),
+  details: detailsSchema,
+  attachments: z.array(fileSchema),
+});
+
+/** A chat as Headroom exports it, and what every other app's chat is turned into. Parents precede their replies. */
+export const archivedChatSchema = z.object({
+  id: z.string(),
+  title: z.string(),
+  pinned: z.boolean(),
+  createdAtMs: z.int(),
+  updatedAtMs: z.int(),
+  settings: chatSettingsSchema,
+  draft: z.string(),
+  draftAttachments: z.array(fileSchema),
+  shownMessageId: z.string().nullable(),
+  messages: z.array(messageSchema),
+});
+
+export type ArchivedChat = z.infer<typeof archivedChatSchema>;
+export type ArchivedMessage = z.infer<typeof messageSchema>;

@@ -1,0 +1,46 @@
+import { rename, rm, writeFile } from 'node:fs/promises';
+import type { AttachedText } from '../tables/attachments.ts';
+import type { StoredChat } from '../tables/chats.ts';
+import type { Tables } from '../tables/index.ts';
+import { ARCHIVE_HEADER, type ArchivedChat } from './archive-format.ts';
+
+/** Writes every chat, one at a time. An older file at `path` stays until the new one is whole. */
+export async function writeArchive(tables: Tables, path: string): Promise<void> {
+  const unfinished = `${path}.partial`;
+  try {
+    await writeFile(unfinished, archiveText(tables));
+    await rename(unfinished, path);
+  } finally {
+    await rm(unfinished, { force: true });
+  }
+}
+
+function* archiveText(tables: Tables): Generator<string> {
+  yield `{"format":"${ARCHIVE_HEADER.format}","version":${ARCHIVE_HEADER.version},"chats":[`;
+  let separator = '\n';
+  for (const { id } of tables.chats.list(Number.MAX_SAFE_INTEGER)) {
+    const chat = tables.chats.find(id);
+    if (!chat) continue;
+    yield separator + JSON.stringify(archive(tables, chat));
+    separator = ',\n';
+  }
+  yield '\n]}\n';
+}
+
+function archive({ messages, attachments }: Tables, { id: chatId, origin, shownMessageId, ...chat }: StoredChat): ArchivedChat {
+  const stored = messages.inChat(chatId);
+  const origins = new Map<number | null, string>(stored.map((message) => [message.id, message.origin]));
+  const filesOf = (messageId: number | null): AttachedText[] =>
+    attachments.read(chatId, messageId).map(({ name, bytes, passagesOnly, text }) => ({ name, bytes, passagesOnly, text }));
+  return {
+    id: origin,
+    ...chat,
+    draftAttachments: filesOf(null),
+    shownMessageId: origins.get(shownMessageId) ?? null,
+    messages: stored.map((message) => {
+      const { role, status, createdAtMs, parts, details } = message;
+      const place = { id: message.origin, parentId: origins.get(message.parentId) ?? null };
+      return { ...place, role, status, createdAtMs, parts, details, attachments: filesOf(message.id) };
+    }),
+  };
+}

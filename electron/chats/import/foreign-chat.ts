@@ -1,0 +1,129 @@
+import { hash } from 'node:crypto';
+import type { AnswerPart } from '../../contract/answer.ts';
+import { MAX_TITLE_LENGTH, textOf } from '../../contract/chats.ts';
+import type { ArchivedChat, ArchivedMessage } from '../export/archive-format.ts';
+import type { AttachedText } from '../tables/attachments.ts';
+import { titleFrom } from '../title.ts';
+
+export interface ForeignMessage {
+  id: string;
+  parentId?: string;
+  /** Only `user` and `assistant` become messages. The replies to any other move up to its parent. */
+  role: string;
+  parts: AnswerPart[];
+  createdAtMs?: number;
+  modelName?: string;
+  attachments?: AttachedText[];
+}
+
+/** Another app's chat as its file has it: in any order, and with links that may dangle or go round. */
+export interface ForeignChat {
+  id?: string;
+  title?: string;
+  pinned?: boolean;
+  createdAtMs?: number;
+  updatedAtMs?: number;
+  systemPrompt?: string;
+  shownMessageId?: string;
+  messages: ForeignMessage[];
+}
+
+/** `app` keeps different apps' ids apart. */
+export function toArchivedChat(app: string, chat: ForeignChat, nowMs: number): ArchivedChat {
+  const ordered = parentsFirst(chat.messages);
+  const times = ordered.flatMap((message) => message.createdAtMs ?? []).toSorted((a, b) => a - b);
+  const createdAtMs = chat.createdAtMs ?? times[0] ?? chat.updatedAtMs ?? nowMs;
+  const { messages, standIns } = keepVisible(ordered, createdAtMs);
+  const opening = textOf(messages[0]?.parts ?? []);
+  const title = chat.title?.replace(/\s+/g, ' ').trim().slice(0, MAX_TITLE_LENGTH).toWellFormed();
+  const systemMessage = ordered.find((message) => message.role === 'system' && hasContent(message));
+  return {
+    id: `${app}:${chat.id || fingerprint(chat.createdAtMs ?? times[0] ?? title, opening)}`,
+    title: title || titleFrom(opening),
+    pinned: chat.pinned ?? false,
+    createdAtMs,
+    updatedAtMs: Math.max(chat.updatedAtMs ?? times.at(-1) ?? 0, createdAtMs),
+    settings: { systemPrompt: chat.systemPrompt || textOf(systemMessage?.parts ?? []), sampling: {} },
+    draft: '',
+    draftAttachments: [],
+    shownMessageId: standIns.get(chat.shownMessageId) ?? newest(messages)?.id ?? null,
+    messages,
+  };
+}
+
+/** An id for something that its app gave none, the same in every export. */
+export const fingerprint = (...values: unknown[]): string => hash('sha256', JSON.stringify(values)).slice(0, 24);
+
+const newest = (messages: ArchivedMessage[]): ArchivedMessage | undefined =>
+  messages.toSorted((a, b) => a.createdAtMs - b.createdAtMs).at(-1);
+
+const hasContent = ({ parts, attachments }: ForeignMessage): boolean =>
+  parts.some((part) => part.text.trim()) || Boolean(attachments?.length);
+
+/** Every message once, older siblings first. An orphan, or the oldest message of a loop, starts a branch. */
+function parentsFirst(messages: ForeignMessage[]): ForeignMessage[] {
+  const byId = new Map(messages.map((message) => [message.id, message]));
+  const oldestFirst = [...byId.values()].toSorted((a, b) => (a.createdAtMs ?? 0) - (b.createdAtMs ?? 0));
+  const replies = Map.groupBy(oldestFirst, (message) => byId.get(message.parentId ?? ''));
+  const ordered = new Set<ForeignMessage>();
+  for (const root of [...(replies.get(undefined) ?? []), ...oldestFirst]) {
+    const waiting = [root];
+    for (let message = waiting.pop(); message; message = waiting.pop()) {
+      if (ordered.has(message)) continue;
+      ordered.add(message);
+      for (const reply of replies.get(message)?.toReversed() ?? []) waiting.push(reply);
+    }
+  }
+  return [...ordered];
+}
+
+interface Visible {
+  messages: ArchivedMessage[];
+  /** For each foreign id: the message itself, or the nearest one above it that is kept. */
+  standIns: Map<string | undefined, string | null>;
+}
+
+function keepVisible(ordered: ForeignMessage[], chatCreatedAtMs: number): Visible {
+  const kept = new Map<string | null, ArchivedMessage>();
+  const standIns: Visible['standIns'] = new Map();
+  for (const message of ordered) {
+    const { id, role, modelName, attachments = [] } = message;
+    const parentId = standIns.get(message.parentId) ?? null;
+    const isKept = (role === 'user' || role === 'assistant') && hasContent(message);
+    standIns.set(id, isKept ? id : parentId);
+    if (!isKept) continue;
+    const createdAtMs = message.createdAtMs ?? kept.get(parentId)?.createdAtMs ?? chatCreatedAtMs;
+    const details = role === 'assistant' && modelName ? { modelName } : {};
+    kept.set(id, { id, parentId, role, status: 'done', createdAtMs, parts: tidy(message.parts), details, attachments });
+  }
+  return { messages: joinReasoning([...kept.values()]), standIns };
+}
+
+/** Some apps keep reasoning as a message of its own, before the answer that it belongs to. */
+function joinReasoning(messages: ArchivedMessage[]): ArchivedMessage[] {
+  const replies = Map.groupBy(messages, (message) => message.parentId);
+  const joined: ArchivedMessage[] = [];
+  for (const message of messages) {
+    const answers = replies.get(message.id) ?? [];
+    const isOnlyReasoning = message.role === 'assistant' && message.parts.every((part) => part.kind === 'reasoning');
+    if (isOnlyReasoning && answers.length > 0 && answers.every((answer) => answer.role === 'assistant')) {
+      for (const answer of answers) {
+        answer.parentId = message.parentId;
+        answer.parts = tidy([...message.parts, ...answer.parts]);
+      }
+    } else joined.push(message);
+  }
+  return joined;
+}
+
+/** Drops empty parts, and makes paragraphs of neighbours of one kind. */
+function tidy(parts: AnswerPart[]): AnswerPart[] {
+  const tidied: AnswerPart[] = [];
+  for (const { kind, text } of parts) {
+    const last = tidied.at(-1);
+    if (!/\S/.test(text)) continue;
+    if (last?.kind === kind) last.text += `\n\n${text}`;
+    else tidied.push({ kind, text });
+  }
+  return tidied;
+}

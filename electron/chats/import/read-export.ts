@@ -1,0 +1,122 @@
+import { stat } from 'node:fs/promises';
+import { posix } from 'node:path';
+import { z } from 'zod';
+import { HeadroomError, toFailure } from '../../contract/errors.ts';
+import { ARCHIVE_HEADER, type ArchivedChat, archivedChatSchema } from '../export/archive-format.ts';
+import type { JobOptions } from '../worker-job.ts';
+import { type ExportFile, listExportFiles } from './export-files.ts';
+import { toArchivedChat } from './foreign-chat.ts';
+import { chatGpt } from './formats/chatgpt.ts';
+import { jan } from './formats/jan.ts';
+import { gatherSessions, llamaCpp } from './formats/llama-cpp.ts';
+import { lmStudio } from './formats/lm-studio.ts';
+import { openWebUi } from './formats/open-webui.ts';
+import { JsonSyntaxError, readJsonRecords } from './json-records.ts';
+import type { LeaveOut } from './left-out.ts';
+
+const FORMATS = [chatGpt, openWebUi, llamaCpp, jan, lmStudio];
+/** An export holds other JSON too, such as uploads. A fault fails the import only in a file that should hold chats. */
+const CHAT_FILE_NAME = /^(?:conversations(?:-\d+)?\.json|.*\.conversation\.json|thread\.json|messages\.jsonl|chat-export.*|conv_.*|headroom-chats.*)$/i;
+const RECORDS_TO_RECOGNISE = 20;
+
+const headerSchema = z.object({ format: z.literal(ARCHIVE_HEADER.format), version: z.number() });
+const wrapperSchema = z.union([z.object({ conversations: z.tuple([]) }), z.object({ chats: z.tuple([]) })]);
+
+export interface FoundChat {
+  app: string;
+  chat: ArchivedChat;
+}
+
+/** The chats of a file, zip or folder, one at a time, each in whichever format it turns out to have. */
+export async function* readExport(path: string, leaveOut: LeaveOut, { signal, onProgress }: JobOptions = {}): AsyncGenerator<FoundChat> {
+  await using cleanUp = new AsyncDisposableStack();
+  const listed = await listExportFiles(path, cleanUp);
+  const totalBytes = listed.reduce((sum, file) => sum + file.bytes, 0);
+  let readBytes = 0;
+  let percent = 0;
+
+  async function* watched(file: ExportFile): AsyncGenerator<Buffer> {
+    for await (const chunk of file.read()) {
+      signal?.throwIfAborted();
+      readBytes += chunk.length;
+      const reached = Math.min(100, Math.floor((100 * readBytes) / totalBytes));
+      if (reached > percent) onProgress?.(reached / 100);
+      percent = reached;
+      yield chunk;
+    }
+  }
+
+  const files = new Map(listed.map((file) => [file.path, { ...file, read: () => watched(file) }]));
+  const janThreads = new Map([...files.values()].filter((file) => isNamed(file, 'thread.json')).map((file) => [posix.dirname(file.path), file]));
+  for (const file of files.values()) {
+    if (isNamed(file, 'thread.json')) continue;
+    yield* readFile(file, recordsOf(file, janThreads.get(posix.dirname(file.path))), files.size === 1, leaveOut);
+  }
+}
+
+/** Whether a dropped path is for importing rather than for attaching. */
+export async function isExport(path: string): Promise<boolean> {
+  if (/\.zip$/i.test(path) || (await stat(path)).isDirectory()) return true;
+  if (!/\.jsonl?$/i.test(path)) return false;
+  await using cleanUp = new AsyncDisposableStack();
+  const [file] = await listExportFiles(path, cleanUp);
+  if (!file || isNamed(file, 'thread.json')) return false;
+  try {
+    let seen = 0;
+    for await (const record of recordsOf(file)) {
+      if (recognise(record, () => {})) return true;
+      if (++seen >= RECORDS_TO_RECOGNISE) break;
+    }
+    return false;
+  } catch {
+    return CHAT_FILE_NAME.test(file.path);
+  }
+}
+
+const isNamed = (file: ExportFile, name: string): boolean => posix.basename(file.path).toLowerCase() === name;
+
+async function* recordsOf(file: ExportFile, janThread?: ExportFile): AsyncGenerator<unknown> {
+  const records = gatherSessions(readJsonRecords(file.read()));
+  if (!isNamed(file, 'messages.jsonl')) return yield* records;
+  const janMessages = await Array.fromAsync(records);
+  if (!janThread && !z.object({ thread_id: z.string() }).safeParse(janMessages[0]).success) return yield* janMessages;
+  const [thread] = janThread ? await Array.fromAsync(readJsonRecords(janThread.read())).catch(blame(janThread)) : [];
+  yield { janThread: thread, janMessages };
+}
+
+const blame = (file: ExportFile) => (error: unknown): never => {
+  if (error instanceof HeadroomError) throw error;
+  throw new HeadroomError('import-failed', `Headroom couldn't read ${file.path}. ${toFailure(error).message}`);
+};
+
+async function* readFile(file: ExportFile, records: AsyncIterable<unknown>, isAlone: boolean, leaveOut: LeaveOut): AsyncGenerator<FoundChat> {
+  let holdsChats = isAlone || CHAT_FILE_NAME.test(posix.basename(file.path));
+  let unknownRecords = 0;
+  try {
+    for await (const record of records) {
+      refuseNewerArchive(record);
+      const found = recognise(record, leaveOut);
+      holdsChats ||= found !== null;
+      if (found) yield found;
+      else if (!wrapperSchema.safeParse(record).success) unknownRecords++;
+    }
+    if (holdsChats) leaveOut('unknown', unknownRecords);
+  } catch (error) {
+    if (holdsChats || !(error instanceof JsonSyntaxError)) blame(file)(error);
+    leaveOut('brokenFile');
+  }
+}
+
+function refuseNewerArchive(record: unknown): void {
+  if ((headerSchema.safeParse(record).data?.version ?? 0) <= ARCHIVE_HEADER.version) return;
+  throw new Error('A newer version of Headroom made it. Update Headroom first.');
+}
+
+function recognise(record: unknown, leaveOut: LeaveOut): FoundChat | null {
+  for (const { key, app, read } of FORMATS) {
+    const chat = read(record, leaveOut);
+    if (chat) return { app, chat: toArchivedChat(key, chat, Date.now()) };
+  }
+  const own = archivedChatSchema.safeParse(record).data;
+  return own ? { app: 'Headroom', chat: own } : null;
+}

@@ -1,0 +1,90 @@
+import type { DatabaseSync } from 'node:sqlite';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { transaction } from '../../store/transaction.ts';
+import type { ArchivedChat } from '../export/archive-format.ts';
+import { openTables } from '../tables/index.ts';
+
+/** How long the import holds the write lock at a time, and how long it then leaves it to others. */
+const TURN_MS = 25;
+const PAUSE_MS = 10;
+
+/**
+ * Writes chats in short transactions, so that a running answer can be saved between them.
+ * Nothing shows until `finish`, and `discardUnfinished` removes what a failed or killed import wrote.
+ */
+export interface StagedImport {
+  add(batch: ArchivedChat[]): Promise<void>;
+  /** How many were new. */
+  finish(): { chats: number; messages: number };
+}
+
+export function beginImport(db: DatabaseSync): StagedImport {
+  const { chats, messages, attachments } = openTables(db);
+  const importId = Number(db.prepare('INSERT INTO unfinished_imports DEFAULT VALUES').run().lastInsertRowid);
+  const selectChat = db.prepare('SELECT id FROM chats WHERE origin = ? AND deleted_at_ms IS NULL');
+  const selectMessages = db.prepare('SELECT origin, id FROM messages WHERE chat_id = ?');
+  const added = { chats: 0, messages: 0 };
+  /** Changes to chats that were there before, which would show at once. */
+  const grown: { chatId: string; shownId: number; updatedAtMs: number }[] = [];
+
+  function addChat({ id, title, pinned, createdAtMs, updatedAtMs, settings, draft, draftAttachments }: ArchivedChat): string {
+    const chatId = chats.add({ origin: id, title, pinned, createdAtMs, updatedAtMs, settings, draft }, importId);
+    for (const file of draftAttachments) attachments.add(chatId, null, file);
+    added.chats++;
+    return chatId;
+  }
+
+  function* write(chat: ArchivedChat): Generator<void> {
+    const known = selectChat.get(chat.id);
+    const chatId = known ? String(known.id) : addChat(chat);
+    const ids = new Map<unknown, number>(selectMessages.all(chatId).map((row) => [row.origin, Number(row.id)]));
+    let newestId: number | undefined;
+    for (const message of chat.messages) {
+      if (ids.has(message.id)) continue;
+      newestId = messages.add(chatId, ids.get(message.parentId) ?? null, { ...message, origin: message.id }, importId);
+      for (const file of message.attachments) attachments.add(chatId, newestId, file);
+      ids.set(message.id, newestId);
+      added.messages++;
+      yield;
+    }
+    if (newestId === undefined) return yield;
+    const shownId = ids.get(chat.shownMessageId) ?? newestId;
+    if (known) grown.push({ chatId, shownId, updatedAtMs: chat.updatedAtMs });
+    else chats.show(chatId, shownId);
+  }
+
+  return {
+    add: (batch) => inTurns(db, batch.values().flatMap(write)),
+    finish: () =>
+      transaction(db, () => {
+        db.prepare('DELETE FROM unfinished_imports WHERE id = ?').run(importId);
+        for (const { chatId, shownId, updatedAtMs } of grown) {
+          if (updatedAtMs >= (chats.find(chatId)?.updatedAtMs ?? Infinity)) chats.show(chatId, shownId);
+          chats.touch(chatId, updatedAtMs);
+        }
+        return added;
+      }),
+  };
+}
+
+/** Only for the holder of the import lock: to anyone else, an unfinished import may be one that is running. */
+export async function discardUnfinished(db: DatabaseSync): Promise<void> {
+  function* erase(): Generator<void> {
+    for (const table of ['messages', 'chats']) {
+      const some = `SELECT rowid FROM ${table} WHERE import_id IN (SELECT id FROM unfinished_imports) LIMIT 100`;
+      const eraseSome = db.prepare(`DELETE FROM ${table} WHERE rowid IN (${some})`);
+      while (eraseSome.run().changes > 0) yield;
+    }
+    db.exec('DELETE FROM unfinished_imports');
+  }
+  await inTurns(db, erase());
+}
+
+async function inTurns(db: DatabaseSync, steps: Iterator<void>): Promise<void> {
+  function takeTurn(): boolean {
+    const endMs = performance.now() + TURN_MS;
+    while (performance.now() < endMs) if (steps.next().done) return true;
+    return false;
+  }
+  while (!transaction(db, takeTurn)) await sleep(PAUSE_MS);
+}

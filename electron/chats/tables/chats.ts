@@ -1,0 +1,94 @@
+import { randomUUID } from 'node:crypto';
+import type { DatabaseSync } from 'node:sqlite';
+import type { ChatSettings } from '../../contract/chats.ts';
+import { HeadroomError } from '../../contract/errors.ts';
+import { termsOf } from '../search/terms.ts';
+
+export interface ChatRecord {
+  origin: string;
+  title: string;
+  pinned: boolean;
+  createdAtMs: number;
+  updatedAtMs: number;
+  settings: ChatSettings;
+  draft: string;
+}
+
+export interface StoredChat extends ChatRecord {
+  id: string;
+  shownMessageId: number | null;
+}
+
+export interface ChatTable {
+  add(chat: ChatRecord, importId?: number): string;
+  find(id: string): StoredChat | null;
+  get(id: string): StoredChat;
+  findBlank(): string | null;
+  /** Pinned chats, then the newest. Blank ones are left out. */
+  list(limit: number): Pick<StoredChat, 'id' | 'title' | 'pinned' | 'updatedAtMs'>[];
+  rename(id: string, title: string): void;
+  pin(id: string, pinned: boolean): void;
+  saveDraft(id: string, draft: string): void;
+  saveSettings(id: string, settings: ChatSettings): void;
+  show(id: string, messageId: number): void;
+  /** Moves the chat up the list, never down. */
+  touch(id: string, atMs: number): void;
+  markDeleted(id: string, atMs: number | null): void;
+  eraseDeleted(beforeMs: number): void;
+}
+
+type Row = Omit<StoredChat, 'pinned' | 'settings'> & { pinned: number; settings: string };
+
+/** With a space at each end, so that `instr` can ask for a word's start or for all of it. */
+const titleTerms = (title: string): string => ` ${termsOf(title).join(' ')} `;
+
+export function chatTable(db: DatabaseSync): ChatTable {
+  const insert = db.prepare(`
+    INSERT INTO chats (id, origin, import_id, pinned, created_at_ms, updated_at_ms, title, title_terms, settings, draft)
+    VALUES (:id, :origin, :importId, :pinned, :createdAtMs, :updatedAtMs, :title, :terms, :settings, :draft)`);
+  const select = db.prepare(`
+    SELECT id, origin, title, pinned, created_at_ms AS createdAtMs, updated_at_ms AS updatedAtMs,
+      shown_message_id AS shownMessageId, settings, draft
+    FROM visible_chats WHERE id = ?`);
+  const selectList = db.prepare(`
+    SELECT id, title, pinned, updated_at_ms AS updatedAtMs FROM visible_chats
+    WHERE shown_message_id IS NOT NULL ORDER BY pinned DESC, updated_at_ms DESC LIMIT ?`);
+
+  function update(id: string, assignments: string, ...values: (string | number | null)[]): void {
+    db.prepare(`UPDATE chats SET ${assignments} WHERE id = ?`).run(...values, id);
+  }
+
+  function find(id: string): StoredChat | null {
+    const row = select.get(id) as Row | undefined;
+    return row ? { ...row, pinned: row.pinned === 1, settings: JSON.parse(row.settings) } : null;
+  }
+
+  return {
+    add(chat, importId = 0) {
+      const id = randomUUID();
+      const encoded = { pinned: Number(chat.pinned), settings: JSON.stringify(chat.settings) };
+      insert.run({ ...chat, ...encoded, id, importId, terms: titleTerms(chat.title) });
+      return id;
+    },
+    find,
+    get(id) {
+      const chat = find(id);
+      if (!chat) throw new HeadroomError('invalid-input', 'This chat has been deleted.');
+      return chat;
+    },
+    findBlank() {
+      const row = db.prepare('SELECT id FROM visible_chats WHERE shown_message_id IS NULL').get();
+      return row ? String(row.id) : null;
+    },
+    list: (limit) =>
+      (selectList.all(limit) as Row[]).map(({ id, title, pinned, updatedAtMs }) => ({ id, title, pinned: pinned === 1, updatedAtMs })),
+    rename: (id, title) => update(id, 'title = ?, title_terms = ?', title, titleTerms(title)),
+    pin: (id, pinned) => update(id, 'pinned = ?', Number(pinned)),
+    saveDraft: (id, draft) => update(id, 'draft = ?', draft),
+    saveSettings: (id, settings) => update(id, 'settings = ?', JSON.stringify(settings)),
+    show: (id, messageId) => update(id, 'shown_message_id = ?', messageId),
+    touch: (id, atMs) => update(id, 'updated_at_ms = max(updated_at_ms, ?)', atMs),
+    markDeleted: (id, atMs) => update(id, 'deleted_at_ms = ?', atMs),
+    eraseDeleted: (beforeMs) => void db.prepare('DELETE FROM chats WHERE deleted_at_ms <= ?').run(beforeMs),
+  };
+}

@@ -1,0 +1,71 @@
+import type { DatabaseSync } from 'node:sqlite';
+import type { AnswerPart } from '../../contract/answer.ts';
+import type { Message, MessageStatus } from '../../contract/chats.ts';
+import { HeadroomError } from '../../contract/errors.ts';
+import { transaction } from '../../store/transaction.ts';
+import { termsOf } from '../search/terms.ts';
+import { type Link, type Tree, treeOf } from '../tree.ts';
+
+export interface MessageRecord extends Pick<Message, 'role' | 'parts' | 'createdAtMs' | 'details'> {
+  /** Names the message within its chat, across exports and imports. */
+  origin: string;
+  /** A running answer is saved as `interrupted`, which is what it will be if Headroom ends now. */
+  status: Exclude<MessageStatus, 'streaming'>;
+}
+
+export interface StoredMessage extends MessageRecord, Link {
+  chatId: string;
+}
+
+export interface MessageTable {
+  add(chatId: string, parentId: number | null, message: MessageRecord, importId?: number): number;
+  save(id: number, content: Pick<MessageRecord, 'parts' | 'status' | 'details'>): void;
+  get(id: number): StoredMessage;
+  /** Every branch, parents before their replies. */
+  inChat(chatId: string): StoredMessage[];
+  tree(chatId: string): Tree;
+}
+
+type Row = Omit<StoredMessage, 'parts' | 'details'> & { parts: string; details: string };
+
+const SELECT = `
+  SELECT id, chat_id AS chatId, parent_id AS parentId, origin, role, status, created_at_ms AS createdAtMs, details, parts
+  FROM visible_messages`;
+
+const decode = (row: Row): StoredMessage => ({ ...row, parts: JSON.parse(row.parts), details: JSON.parse(row.details) });
+
+export function messageTable(db: DatabaseSync): MessageTable {
+  const insert = db.prepare(`
+    INSERT INTO messages (chat_id, parent_id, import_id, origin, role, status, created_at_ms, details, parts)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`);
+  const update = db.prepare('UPDATE messages SET status = ?, details = ?, parts = ? WHERE id = ?');
+  const saveTerms = db.prepare('INSERT OR REPLACE INTO message_terms (rowid, terms) VALUES (?, ?)');
+  const selectOne = db.prepare(`${SELECT} WHERE id = ?`);
+  const selectAll = db.prepare(`${SELECT} WHERE chat_id = ? ORDER BY id`);
+  const selectLinks = db.prepare('SELECT id, parent_id AS parentId FROM visible_messages WHERE chat_id = ?');
+
+  function index(id: number, parts: AnswerPart[]): void {
+    saveTerms.run(id, termsOf(parts.map((part) => part.text).join(' ')).join(' '));
+  }
+
+  return {
+    add: (chatId, parentId, { origin, role, status, createdAtMs, details, parts }, importId = 0) =>
+      transaction(db, () => {
+        const content = [JSON.stringify(details), JSON.stringify(parts)];
+        const id = Number(insert.run(chatId, parentId, importId, origin, role, status, createdAtMs, ...content).lastInsertRowid);
+        index(id, parts);
+        return id;
+      }),
+    save: (id, { status, details, parts }) =>
+      transaction(db, () => {
+        if (update.run(status, JSON.stringify(details), JSON.stringify(parts), id).changes > 0) index(id, parts);
+      }),
+    get(id) {
+      const row = selectOne.get(id);
+      if (!row) throw new HeadroomError('invalid-input', 'This message has been deleted.');
+      return decode(row as Row);
+    },
+    inChat: (chatId) => (selectAll.all(chatId) as Row[]).map(decode),
+    tree: (chatId) => treeOf(selectLinks.all(chatId) as Link[]),
+  };
+}

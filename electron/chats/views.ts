@@ -1,0 +1,82 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ChatList, ChatUpdate, ChatView, Message } from '../contract/chats.ts';
+import { follow } from '../contract/observable.ts';
+import type { ChatChanges } from './changes.ts';
+import type { RunningAnswers } from './running-answers.ts';
+import type { Tables } from './tables/index.ts';
+
+const RECENT_MESSAGES = 30;
+/** Tokens that arrive faster than this travel together. */
+const UPDATE_EVERY_MS = 40;
+
+/** What the window shows: the stored chats, with running answers laid over them. */
+export interface Views {
+  message(messageId: number): Message;
+  view(chatId: string): ChatView | null;
+  list(limit: number): ChatList;
+  watch(chatId: string, signal?: AbortSignal): AsyncGenerator<ChatUpdate>;
+  watchList(limit: number, signal?: AbortSignal): AsyncGenerator<ChatList>;
+}
+
+export function createViews({ chats, messages, attachments }: Tables, running: RunningAnswers, changes: ChatChanges): Views {
+  function message(messageId: number): Message {
+    const { id, chatId, role, parts, createdAtMs, status, details } = messages.get(messageId);
+    const stored = { id, role, parts, createdAtMs, status, details, attachments: attachments.list(chatId, id) };
+    const run = running.inChat(chatId);
+    return run?.messageId === id ? { ...stored, ...run.progress, status: 'streaming' } : stored;
+  }
+
+  function view(chatId: string): ChatView | null {
+    const chat = chats.find(chatId);
+    if (!chat) return null;
+    const tree = messages.tree(chatId);
+    const messageIds = tree.branchThrough(chat.shownMessageId);
+    const families = messageIds.map((id) => [id, tree.siblingsOf(id)] as const);
+    return {
+      id: chatId,
+      title: chat.title || 'New chat',
+      settings: chat.settings,
+      draft: chat.draft,
+      attachments: attachments.list(chatId, null),
+      messageIds,
+      recent: messageIds.slice(-RECENT_MESSAGES).map(message),
+      siblings: Object.fromEntries(families.filter(([, siblings]) => siblings.length > 1)),
+    };
+  }
+
+  function list(limit: number): ChatList {
+    const rows = chats.list(limit + 1);
+    return {
+      chats: rows.slice(0, limit).map((chat) => ({ ...chat, answering: running.inChat(chat.id) !== undefined })),
+      hasMore: rows.length > limit,
+    };
+  }
+
+  function subscribeToAll(listener: () => void): () => void {
+    const cleanUps = [changes.subscribe(listener), running.onProgress(listener)];
+    return () => cleanUps.forEach((cleanUp) => cleanUp());
+  }
+
+  async function* watch(chatId: string, signal?: AbortSignal): AsyncGenerator<ChatUpdate> {
+    const get = () => ({ revision: changes.revisionOf(chatId), progress: running.inChat(chatId)?.progress });
+    let sent: ReturnType<typeof get> | undefined;
+    for await (const now of follow({ get, subscribe: subscribeToAll }, signal)) {
+      const run = running.inChat(chatId);
+      if (now.revision !== sent?.revision) {
+        yield { type: 'view', view: view(chatId) };
+      } else if (run && now.progress !== sent.progress) {
+        yield { type: 'answer', message: message(run.messageId) };
+        await sleep(UPDATE_EVERY_MS);
+      }
+      sent = now;
+    }
+  }
+
+  return {
+    message,
+    view,
+    list,
+    watch,
+    watchList: (limit, signal) => follow({ get: () => list(limit), subscribe: changes.subscribe }, signal),
+  };
+}

@@ -1,0 +1,54 @@
+import { extname } from 'node:path';
+import { parentPort, Worker, workerData, type WorkerOptions } from 'node:worker_threads';
+import { type Failure, HeadroomError, toFailure } from '../contract/errors.ts';
+
+export interface JobOptions {
+  signal?: AbortSignal;
+  onProgress?: (ratio: number) => void;
+}
+
+type Report<Result> = { ratio: number } | { result: Result } | { failure: Failure };
+
+export interface WorkerJobOptions extends JobOptions, Pick<WorkerOptions, 'resourceLimits'> {
+  /** Aborting asks the job to wind up. This ends it wherever it is. */
+  timeoutMs?: number;
+}
+
+/** Runs `NAME.worker` on a thread of its own. It lies beside this file, in the source and in the bundle. */
+export async function runJob<Result>(name: string, input: unknown, options: WorkerJobOptions = {}): Promise<Result> {
+  const { signal, onProgress, resourceLimits, timeoutMs } = options;
+  signal?.throwIfAborted();
+  const script = new URL(`${name}.worker${extname(import.meta.filename)}`, import.meta.url);
+  const worker = new Worker(script, { workerData: input, resourceLimits });
+  const { promise, resolve, reject } = Promise.withResolvers<Result>();
+  const askToStop = (): void => worker.postMessage('stop', []);
+  const timer = timeoutMs && setTimeout(() => reject(new Error('It took too long.')), timeoutMs);
+
+  signal?.addEventListener('abort', askToStop);
+  worker.on('error', reject);
+  worker.on('exit', () => reject(new Error('It stopped before it was done.')));
+  worker.on('message', (report: Report<Result>) => {
+    if ('ratio' in report) onProgress?.(report.ratio);
+    else if ('result' in report) resolve(report.result);
+    else reject(new HeadroomError(report.failure.cause, report.failure.message));
+  });
+  try {
+    return await promise;
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener('abort', askToStop);
+    await worker.terminate();
+  }
+}
+
+/** The worker's side of `runJob`. */
+export async function serveJob<Input>(job: (input: Input, options: JobOptions) => Promise<unknown>): Promise<void> {
+  const stopping = new AbortController();
+  const send = (report: Report<unknown>): void => parentPort?.postMessage(report, []);
+  parentPort?.once('message', () => stopping.abort(new HeadroomError('cancelled', 'It was cancelled.')));
+  try {
+    send({ result: await job(workerData, { signal: stopping.signal, onProgress: (ratio) => send({ ratio }) }) });
+  } catch (error) {
+    send({ failure: toFailure(error) });
+  }
+}
