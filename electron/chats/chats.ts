@@ -87,7 +87,8 @@ export function createChats({ db, home }: Pick<Core, 'db' | 'home'>, models: Mod
     create,
     open: lastOpenId.set,
     show: notifying((chatId, messageId: number) => {
-      if (messages.get(messageId).chatId !== chatId) throw new HeadroomError('invalid-input', 'That message is in another chat.');
+      if (messages.get(messageId).chatId !== chatId)
+        throw new HeadroomError('invalid-input', 'That message is in another chat.');
       const branch = messages.tree(chatId).branchThrough(chats.get(chatId).shownMessageId);
       if (!branch.includes(messageId)) chats.show(chatId, messageId);
     }),

@@ -39,7 +39,12 @@ const newMessage = (content: Omit<MessageRecord, 'origin' | 'createdAtMs'>): Mes
 const questionOf = (text: string): MessageRecord =>
   newMessage({ role: 'user', status: 'done', parts: [{ kind: 'text', text }], details: {} });
 
-export function createConversation(tables: Tables, running: RunningAnswers, models: Models, onChange: (chatId: string) => void): Conversation {
+export function createConversation(
+  tables: Tables,
+  running: RunningAnswers,
+  models: Models,
+  onChange: (chatId: string) => void,
+): Conversation {
   const { chats, messages, attachments } = tables;
 
   function find({ chatId, messageId }: Target, role?: StoredMessage['role']): StoredMessage {
@@ -60,7 +65,11 @@ export function createConversation(tables: Tables, running: RunningAnswers, mode
     let passages: Passage[] | undefined = answer.details.passages;
     if (!passages && longFiles.length > 0) {
       const question = textOf(past.findLast((message) => message.role === 'user')?.parts ?? []);
-      passages = await choosePassages(models.engine, { model, systemPrompt: settings.systemPrompt, question }, longFiles);
+      passages = await choosePassages(
+        models.engine,
+        { model, systemPrompt: settings.systemPrompt, question },
+        longFiles,
+      );
       sink.onPassages(passages);
     }
     const request: AnswerRequest = requestFor(settings, past, passages);
@@ -73,7 +82,11 @@ export function createConversation(tables: Tables, running: RunningAnswers, mode
     if (running.inChat(chatId)) throw new HeadroomError('busy', 'This chat is still answering. Stop it first.');
     const answer = tables.atomically(() => {
       const { id, parts, details } = messages.get(prepare());
-      messages.save(id, { parts, status: 'interrupted', details: { ...details, failure: undefined, model, modelName: model.name } });
+      messages.save(id, {
+        parts,
+        status: 'interrupted',
+        details: { ...details, failure: undefined, model, modelName: model.name },
+      });
       chats.show(chatId, id);
       chats.touch(chatId, Date.now());
       return messages.get(id);
@@ -83,7 +96,11 @@ export function createConversation(tables: Tables, running: RunningAnswers, mode
   }
 
   function addAnswer(chatId: string, parentId: number | null): number {
-    return messages.add(chatId, parentId, newMessage({ role: 'assistant', status: 'interrupted', parts: [], details: {} }));
+    return messages.add(
+      chatId,
+      parentId,
+      newMessage({ role: 'assistant', status: 'interrupted', parts: [], details: {} }),
+    );
   }
 
   function addQuestion(chatId: string, parentId: number | null, text: string, hasFiles: boolean): number {
@@ -129,7 +146,8 @@ export function createConversation(tables: Tables, running: RunningAnswers, mode
     async checkAnswer(target, signal) {
       const answer = find(target, 'assistant');
       const { model, passages } = answer.details;
-      if (model?.kind !== 'local') return { verdict: 'not-on-gpu', message: "This answer wasn't made by a model on this computer." };
+      if (model?.kind !== 'local')
+        return { verdict: 'not-on-gpu', message: "This answer wasn't made by a model on this computer." };
       const request = requestFor(chats.get(answer.chatId).settings, pastOf(answer), passages);
       return models.engine.checkAnswer({ path: model.path }, request, { signal });
     },

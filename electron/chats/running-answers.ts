@@ -94,9 +94,9 @@ export function createRunningAnswers(messages: MessageTable, onEnd: (chatId: str
     },
     interruptAll() {
       for (const run of runs.values()) {
- run.end({ ...run.progress, status: 'interrupted' });
- run.abort();
-}
+        run.end({ ...run.progress, status: 'interrupted' });
+        run.abort();
+      }
     },
     onProgress: progressed.subscribe,
   };

@@ -18,7 +18,11 @@ export interface Views {
   watchList(limit: number, signal?: AbortSignal): AsyncGenerator<ChatList>;
 }
 
-export function createViews({ chats, messages, attachments }: Tables, running: RunningAnswers, changes: ChatChanges): Views {
+export function createViews(
+  { chats, messages, attachments }: Tables,
+  running: RunningAnswers,
+  changes: ChatChanges,
+): Views {
   function message(messageId: number): Message {
     const { id, chatId, role, parts, createdAtMs, status, details } = messages.get(messageId);
     const stored = { id, role, parts, createdAtMs, status, details, attachments: attachments.list(chatId, id) };

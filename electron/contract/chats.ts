@@ -152,7 +152,8 @@ export interface ImportSummary {
 export function describeImport({ chats, messages, sources }: ImportSummary): string {
   const from = new Intl.ListFormat('en').format(sources);
   if (messages === 0) return `Nothing new from ${from}.`;
-  const count = (number: number, noun: string): string => `${number.toLocaleString('en')} new ${noun}${number === 1 ? '' : 's'}`;
+  const count = (number: number, noun: string): string =>
+    `${number.toLocaleString('en')} new ${noun}${number === 1 ? '' : 's'}`;
   return `Imported ${chats > 0 ? `${count(chats, 'chat')} and ` : ''}${count(messages, 'message')} from ${from}.`;
 }
 

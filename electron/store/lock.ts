@@ -10,7 +10,12 @@ const RETRY_MS = 50;
  * Runs `work` while no other holder of `name` does, in this process or another on the same data folder.
  * The lock is an open SQLite transaction, so the system releases it when its holder dies.
  */
-export async function withLock<T>(home: string, name: string, work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+export async function withLock<T>(
+  home: string,
+  name: string,
+  work: () => Promise<T>,
+  signal?: AbortSignal,
+): Promise<T> {
   mkdirSync(join(home, 'locks'), { recursive: true });
   const lock = new DatabaseSync(join(home, 'locks', name));
   try {

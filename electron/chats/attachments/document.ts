@@ -12,7 +12,8 @@ export interface DocumentFile {
   bytes: Uint8Array;
 }
 
-export const readDocument = (file: DocumentFile): Promise<string> => (file.kind === 'pdf' ? readPdf(file) : readWord(file));
+export const readDocument = (file: DocumentFile): Promise<string> =>
+  file.kind === 'pdf' ? readPdf(file) : readWord(file);
 
 async function readPdf({ name, bytes }: DocumentFile): Promise<string> {
   const { extractText, getDocumentProxy, getResolvedPDFJS } = await import('unpdf');
@@ -37,9 +38,13 @@ async function readWord({ name, bytes }: DocumentFile): Promise<string> {
   const [{ default: mammoth }, { default: yauzl }] = await Promise.all([import('mammoth'), import('yauzl')]);
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
   let unpackedBytes = 0;
-  for await (const entry of (await yauzl.fromBufferPromise(buffer)).eachEntry()) unpackedBytes += entry.uncompressedSize;
+  for await (const entry of (await yauzl.fromBufferPromise(buffer)).eachEntry())
+    unpackedBytes += entry.uncompressedSize;
   if (unpackedBytes > MAX_UNPACKED_BYTES) {
-    throw new HeadroomError('invalid-input', `${name} unpacks to more than ${formatBytes(MAX_UNPACKED_BYTES)}, which is the limit.`);
+    throw new HeadroomError(
+      'invalid-input',
+      `${name} unpacks to more than ${formatBytes(MAX_UNPACKED_BYTES)}, which is the limit.`,
+    );
   }
   return (await mammoth.extractRawText({ buffer })).value;
 }

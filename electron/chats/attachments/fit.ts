@@ -26,8 +26,16 @@ export interface Asking {
   question: string;
 }
 
-export async function measureFiles(engine: TokenCounter, asking: Asking, files: (Attachment & AttachedText)[]): Promise<AttachmentFit> {
-  const { sizes, roomTokens } = await measure(engine, asking, files.map((file) => file.text));
+export async function measureFiles(
+  engine: TokenCounter,
+  asking: Asking,
+  files: (Attachment & AttachedText)[],
+): Promise<AttachmentFit> {
+  const { sizes, roomTokens } = await measure(
+    engine,
+    asking,
+    files.map((file) => file.text),
+  );
   return {
     tokens: Object.fromEntries(files.map((file, index) => [file.id, sizes[index] ?? 0])),
     roomTokens,
@@ -41,9 +49,15 @@ export async function choosePassages(engine: TokenCounter, asking: Asking, files
   const { roomTokens } = await measure(engine, asking, []);
   let spareTokens = Math.min(roomTokens, MOST_PASSAGE_TOKENS);
   const length = Math.max(SHORTEST_PASSAGE_LENGTH, Math.min(PASSAGE_LENGTH, Math.floor(spareTokens / 2)));
-  const all = files.flatMap((file) => splitIntoPassages(file.text, length).map((text) => ({ fileName: file.name, text })));
+  const all = files.flatMap((file) =>
+    splitIntoPassages(file.text, length).map((text) => ({ fileName: file.name, text })),
+  );
   const best = rankPassages(all, asking.question).slice(0, MOST_PASSAGES);
-  const { sizes } = await measure(engine, asking, best.map((passage) => passage.text));
+  const { sizes } = await measure(
+    engine,
+    asking,
+    best.map((passage) => passage.text),
+  );
 
   const chosen = new Set<Passage>();
   for (const [index, passage] of best.entries()) {
@@ -54,7 +68,11 @@ export async function choosePassages(engine: TokenCounter, asking: Asking, files
   return all.filter((passage) => chosen.has(passage));
 }
 
-async function measure(engine: TokenCounter, { model, systemPrompt, question }: Asking, texts: string[]): Promise<{ sizes: number[]; roomTokens: number }> {
+async function measure(
+  engine: TokenCounter,
+  { model, systemPrompt, question }: Asking,
+  texts: string[],
+): Promise<{ sizes: number[]; roomTokens: number }> {
   const samples = [systemPrompt + question, ...texts.map((text) => text.slice(0, LONGEST_COUNTED))];
   const { tokens, maxContextSize } =
     model.kind === 'local' ? await engine.countTokens({ path: model.path }, samples) : estimate(samples);

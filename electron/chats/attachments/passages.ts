@@ -9,7 +9,7 @@ const BREAKS = ['\n\n', '\n', '. ', '。', ' '];
 /** Cuts a text into pieces of at most `length` characters, at the strongest break in each one's second half. */
 export function splitIntoPassages(text: string, length: number): string[] {
   const pieces: string[] = [];
-  for (let start = 0; start < text.length; ) {
+  for (let start = 0; start < text.length;) {
     const window = text.slice(start, start + length);
     const mark = BREAKS.find((candidate) => window.lastIndexOf(candidate) > length / 2);
     const piece = mark ? window.slice(0, window.lastIndexOf(mark) + mark.length) : window;
@@ -24,11 +24,17 @@ export function rankPassages(passages: Passage[], question: string): Passage[] {
   const wanted = new Set(termsOf(question));
   const counted = passages.map((passage) => {
     const terms = termsOf(passage.text);
-    const hits = Map.groupBy(terms.filter((term) => wanted.has(term)), (term) => term);
+    const hits = Map.groupBy(
+      terms.filter((term) => wanted.has(term)),
+      (term) => term,
+    );
     return { passage, length: terms.length, hits };
   });
   const meanLength = counted.reduce((sum, { length }) => sum + length, 0) / counted.length;
-  const holders = Map.groupBy(counted.flatMap(({ hits }) => [...hits.keys()]), (term) => term);
+  const holders = Map.groupBy(
+    counted.flatMap(({ hits }) => [...hits.keys()]),
+    (term) => term,
+  );
 
   function rarity(term: string): number {
     const count = holders.get(term)?.length ?? 0;
@@ -42,5 +48,7 @@ export function rankPassages(passages: Passage[], question: string): Passage[] {
       const score = [...hits].reduce((sum, [term, { length: n }]) => sum + (rarity(term) * n) / (n + damping), 0);
       return { passage, score };
     });
-  return matching.length === 0 ? passages : matching.toSorted((a, b) => b.score - a.score).map(({ passage }) => passage);
+  return matching.length === 0
+    ? passages
+    : matching.toSorted((a, b) => b.score - a.score).map(({ passage }) => passage);
 }

@@ -24,14 +24,17 @@ export async function readAttachment(file: File): Promise<AttachedText> {
   const text = (await extractText(name, new Uint8Array(await file.arrayBuffer()))).replace(/\r\n?/g, '\n').trimEnd();
   if (!text) throw refusal(`${name} has no text in it.`);
   if (text.length > MAX_ATTACHMENT_CHARACTERS) {
-    throw refusal(`${name} has more than ${MAX_ATTACHMENT_CHARACTERS.toLocaleString('en')} characters. Attach a part of it.`);
+    throw refusal(
+      `${name} has more than ${MAX_ATTACHMENT_CHARACTERS.toLocaleString('en')} characters. Attach a part of it.`,
+    );
   }
   return { name, bytes: size, passagesOnly: false, text };
 }
 
 async function extractText(name: string, bytes: Uint8Array): Promise<string> {
   if (bytes.length === 0) return '';
-  if (/\.pdf$/i.test(name) || Buffer.from(bytes.subarray(0, 5)).toString() === '%PDF-') return extractFrom({ kind: 'pdf', name, bytes });
+  if (/\.pdf$/i.test(name) || Buffer.from(bytes.subarray(0, 5)).toString() === '%PDF-')
+    return extractFrom({ kind: 'pdf', name, bytes });
   if (/\.docx$/i.test(name)) return extractFrom({ kind: 'word', name, bytes });
   if (isUtf8(bytes) && !bytes.includes(0)) return new TextDecoder().decode(bytes);
   throw refusal(`${name} isn't UTF-8 text, a PDF or a Word (.docx) file. Save it as one of those and attach it again.`);
@@ -41,6 +44,8 @@ async function extractText(name: string, bytes: Uint8Array): Promise<string> {
 function extractFrom(document: DocumentFile): Promise<string> {
   return runJob<string>('document', document, DOCUMENT_LIMITS).catch((error: unknown) => {
     const { cause, message } = toFailure(error);
-    throw refusal(cause === 'invalid-input' ? message : `Headroom couldn't read ${document.name}, which may be damaged. ${message}`);
+    throw refusal(
+      cause === 'invalid-input' ? message : `Headroom couldn't read ${document.name}, which may be damaged. ${message}`,
+    );
   });
 }

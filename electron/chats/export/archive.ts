@@ -27,11 +27,16 @@ function* archiveText(tables: Tables): Generator<string> {
   yield '\n]}\n';
 }
 
-function archive({ messages, attachments }: Tables, { id: chatId, origin, shownMessageId, ...chat }: StoredChat): ArchivedChat {
+function archive(
+  { messages, attachments }: Tables,
+  { id: chatId, origin, shownMessageId, ...chat }: StoredChat,
+): ArchivedChat {
   const stored = messages.inChat(chatId);
   const origins = new Map<number | null, string>(stored.map((message) => [message.id, message.origin]));
   const filesOf = (messageId: number | null): AttachedText[] =>
-    attachments.read(chatId, messageId).map(({ name, bytes, passagesOnly, text }) => ({ name, bytes, passagesOnly, text }));
+    attachments
+      .read(chatId, messageId)
+      .map(({ name, bytes, passagesOnly, text }) => ({ name, bytes, passagesOnly, text }));
   return {
     id: origin,
     ...chat,

@@ -66,7 +66,11 @@ export async function listExportFiles(path: string, cleanUp: AsyncDisposableStac
       const isInnerZip = !isInner && INNER_ZIP_NAME.test(names.at(-1) ?? '');
       if (names.some((name) => CLUTTER_NAME.test(name)) || !(isInnerZip || DATA_NAME.test(entry.fileName))) continue;
       count(0, entry.uncompressedSize);
-      const file = { path: `${shownPath}/${entry.fileName}`, bytes: entry.uncompressedSize, read: () => unzip(zip, entry) };
+      const file = {
+        path: `${shownPath}/${entry.fileName}`,
+        bytes: entry.uncompressedSize,
+        read: () => unzip(zip, entry),
+      };
       if (isInnerZip) await addZip(await copyToDisk(file, cleanUp), file.path, true);
       else files.push(file);
     }

@@ -15,7 +15,10 @@ import { beginImport, discardUnfinished } from './staged-import.ts';
 const BATCH_MS = 25;
 
 /** Adds an export's chats to the database in `home`: all that are new, or after a failure none. */
-export async function importChats({ home, path }: { home: string; path: string }, options: JobOptions = {}): Promise<ImportSummary> {
+export async function importChats(
+  { home, path }: { home: string; path: string },
+  options: JobOptions = {},
+): Promise<ImportSummary> {
   if (!existsSync(path)) throw new HeadroomError('import-failed', `There is no file or folder at ${path}.`);
   using db = openDatabase(home);
   async function importOrUndo(): Promise<ImportSummary> {
@@ -48,7 +51,9 @@ async function importInto(db: DatabaseSync, path: string, options: JobOptions): 
   }
   await staged.add(batch);
   if (sources.size === 0) {
-    throw new Error(`${basename(path)} holds no chats from ChatGPT, LM Studio, Jan, Open WebUI, llama.cpp's web UI or Headroom.`);
+    throw new Error(
+      `${basename(path)} holds no chats from ChatGPT, LM Studio, Jan, Open WebUI, llama.cpp's web UI or Headroom.`,
+    );
   }
   options.signal?.throwIfAborted();
   return { ...staged.finish(), sources: [...sources], leftOut: describe() };

@@ -20,7 +20,7 @@ export async function* readJsonRecords(chunks: AsyncIterable<Buffer>): AsyncGene
 
   function tokensOf(chunk?: Buffer): Token[] {
     try {
-      const tokens = tokenize(chunk ? decoder.decode(chunk, { stream: true }) : none);
+      const tokens = chunk ? tokenize(decoder.decode(chunk, { stream: true })) : tokenize(none as never);
       return isMany(tokens) ? getManyValues(tokens) : [];
     } catch (error) {
       if (error instanceof TypeError) throw new JsonSyntaxError("It isn't UTF-8 text.");
@@ -40,7 +40,8 @@ export async function* readJsonRecords(chunks: AsyncIterable<Buffer>): AsyncGene
 
   for await (const chunk of chunks) {
     heldBytes += chunk.length;
-    if (heldBytes > MAX_CHAT_BYTES) throw new Error(`One chat in it is past the limit of ${formatBytes(MAX_CHAT_BYTES)}.`);
+    if (heldBytes > MAX_CHAT_BYTES)
+      throw new Error(`One chat in it is past the limit of ${formatBytes(MAX_CHAT_BYTES)}.`);
     yield* assemble(tokensOf(chunk));
   }
   yield* assemble(tokensOf());

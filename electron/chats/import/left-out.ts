@@ -17,6 +17,7 @@ export function createOmissions(): { leaveOut: LeaveOut; describe(): string[] } 
     leaveOut(what, count = 1) {
       if (count > 0) counts.set(what, (counts.get(what) ?? 0) + count);
     },
-    describe: () => [...counts].map(([what, count]) => `${count.toLocaleString('en')} ${NAMES[what][count === 1 ? 0 : 1]}`),
+    describe: () =>
+      [...counts].map(([what, count]) => `${count.toLocaleString('en')} ${NAMES[what][count === 1 ? 0 : 1]}`),
   };
 }

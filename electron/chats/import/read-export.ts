@@ -16,7 +16,8 @@ import type { LeaveOut } from './left-out.ts';
 
 const FORMATS = [chatGpt, openWebUi, llamaCpp, jan, lmStudio];
 /** An export holds other JSON too, such as uploads. A fault fails the import only in a file that should hold chats. */
-const CHAT_FILE_NAME = /^(?:conversations(?:-\d+)?\.json|.*\.conversation\.json|thread\.json|messages\.jsonl|chat-export.*|conv_.*|headroom-chats.*)$/i;
+const CHAT_FILE_NAME =
+  /^(?:conversations(?:-\d+)?\.json|.*\.conversation\.json|thread\.json|messages\.jsonl|chat-export.*|conv_.*|headroom-chats.*)$/i;
 const RECORDS_TO_RECOGNISE = 20;
 
 const headerSchema = z.object({ format: z.literal(ARCHIVE_HEADER.format), version: z.number() });
@@ -28,7 +29,11 @@ export interface FoundChat {
 }
 
 /** The chats of a file, zip or folder, one at a time, each in whichever format it turns out to have. */
-export async function* readExport(path: string, leaveOut: LeaveOut, { signal, onProgress }: JobOptions = {}): AsyncGenerator<FoundChat> {
+export async function* readExport(
+  path: string,
+  leaveOut: LeaveOut,
+  { signal, onProgress }: JobOptions = {},
+): AsyncGenerator<FoundChat> {
   await using cleanUp = new AsyncDisposableStack();
   const listed = await listExportFiles(path, cleanUp);
   const totalBytes = listed.reduce((sum, file) => sum + file.bytes, 0);
@@ -47,7 +52,9 @@ export async function* readExport(path: string, leaveOut: LeaveOut, { signal, on
   }
 
   const files = new Map(listed.map((file) => [file.path, { ...file, read: () => watched(file) }]));
-  const janThreads = new Map([...files.values()].filter((file) => isNamed(file, 'thread.json')).map((file) => [posix.dirname(file.path), file]));
+  const janThreads = new Map(
+    [...files.values()].filter((file) => isNamed(file, 'thread.json')).map((file) => [posix.dirname(file.path), file]),
+  );
   for (const file of files.values()) {
     if (isNamed(file, 'thread.json')) continue;
     yield* readFile(file, recordsOf(file, janThreads.get(posix.dirname(file.path))), files.size === 1, leaveOut);
@@ -84,12 +91,19 @@ async function* recordsOf(file: ExportFile, janThread?: ExportFile): AsyncGenera
   yield { janThread: thread, janMessages };
 }
 
-const blame = (file: ExportFile) => (error: unknown): never => {
-  if (error instanceof HeadroomError) throw error;
-  throw new HeadroomError('import-failed', `Headroom couldn't read ${file.path}. ${toFailure(error).message}`);
-};
+const blame =
+  (file: ExportFile) =>
+  (error: unknown): never => {
+    if (error instanceof HeadroomError) throw error;
+    throw new HeadroomError('import-failed', `Headroom couldn't read ${file.path}. ${toFailure(error).message}`);
+  };
 
-async function* readFile(file: ExportFile, records: AsyncIterable<unknown>, isAlone: boolean, leaveOut: LeaveOut): AsyncGenerator<FoundChat> {
+async function* readFile(
+  file: ExportFile,
+  records: AsyncIterable<unknown>,
+  isAlone: boolean,
+  leaveOut: LeaveOut,
+): AsyncGenerator<FoundChat> {
   let holdsChats = isAlone || CHAT_FILE_NAME.test(posix.basename(file.path));
   let unknownRecords = 0;
   try {

@@ -27,7 +27,16 @@ export function beginImport(db: DatabaseSync): StagedImport {
   /** Changes to chats that were there before, which would show at once. */
   const grown: { chatId: string; shownId: number; updatedAtMs: number }[] = [];
 
-  function addChat({ id, title, pinned, createdAtMs, updatedAtMs, settings, draft, draftAttachments }: ArchivedChat): string {
+  function addChat({
+    id,
+    title,
+    pinned,
+    createdAtMs,
+    updatedAtMs,
+    settings,
+    draft,
+    draftAttachments,
+  }: ArchivedChat): string {
     const chatId = chats.add({ origin: id, title, pinned, createdAtMs, updatedAtMs, settings, draft }, importId);
     for (const file of draftAttachments) attachments.add(chatId, null, file);
     added.chats++;

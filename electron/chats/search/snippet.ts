@@ -8,7 +8,10 @@ type Range = [start: number, end: number];
 
 /** The text around the first match, on one line. */
 export function snippetOf(source: string, phrases: Phrase[]): Pick<SearchHit, 'snippet' | 'matches'> {
-  const text = source.normalize('NFC').replace(/[\s\p{Cc}]+/gu, ' ').trim();
+  const text = source
+    .normalize('NFC')
+    .replace(/[\s\p{Cc}]+/gu, ' ')
+    .trim();
   const terms = placeTerms(text);
   const ranges = findMatches(terms, phrases);
   const [firstStart, firstEnd] = ranges[0] ?? [0, 0];

@@ -16,7 +16,10 @@ export interface AttachmentTable {
 
 type Row = Omit<Attachment, 'passagesOnly'> & { passagesOnly: number };
 
-const decode = <R extends Row>(row: R): Omit<R, 'passagesOnly'> & Attachment => ({ ...row, passagesOnly: row.passagesOnly === 1 });
+const decode = <R extends Row>(row: R): Omit<R, 'passagesOnly'> & Attachment => ({
+  ...row,
+  passagesOnly: row.passagesOnly === 1,
+});
 
 export function attachmentTable(db: DatabaseSync): AttachmentTable {
   const insert = db.prepare(

@@ -81,7 +81,12 @@ export function chatTable(db: DatabaseSync): ChatTable {
       return row ? String(row.id) : null;
     },
     list: (limit) =>
-      (selectList.all(limit) as Row[]).map(({ id, title, pinned, updatedAtMs }) => ({ id, title, pinned: pinned === 1, updatedAtMs })),
+      (selectList.all(limit) as Row[]).map(({ id, title, pinned, updatedAtMs }) => ({
+        id,
+        title,
+        pinned: pinned === 1,
+        updatedAtMs,
+      })),
     rename: (id, title) => update(id, 'title = ?, title_terms = ?', title, titleTerms(title)),
     pin: (id, pinned) => update(id, 'pinned = ?', Number(pinned)),
     saveDraft: (id, draft) => update(id, 'draft = ?', draft),

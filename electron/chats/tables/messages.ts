@@ -32,7 +32,11 @@ const SELECT = `
   SELECT id, chat_id AS chatId, parent_id AS parentId, origin, role, status, created_at_ms AS createdAtMs, details, parts
   FROM visible_messages`;
 
-const decode = (row: Row): StoredMessage => ({ ...row, parts: JSON.parse(row.parts), details: JSON.parse(row.details) });
+const decode = (row: Row): StoredMessage => ({
+  ...row,
+  parts: JSON.parse(row.parts),
+  details: JSON.parse(row.details),
+});
 
 export function messageTable(db: DatabaseSync): MessageTable {
   const insert = db.prepare(`
@@ -52,7 +56,9 @@ export function messageTable(db: DatabaseSync): MessageTable {
     add: (chatId, parentId, { origin, role, status, createdAtMs, details, parts }, importId = 0) =>
       transaction(db, () => {
         const content = [JSON.stringify(details), JSON.stringify(parts)];
-        const id = Number(insert.run(chatId, parentId, importId, origin, role, status, createdAtMs, ...content).lastInsertRowid);
+        const id = Number(
+          insert.run(chatId, parentId, importId, origin, role, status, createdAtMs, ...content).lastInsertRowid,
+        );
         index(id, parts);
         return id;
       }),

@@ -33,7 +33,9 @@ export function chatsRoutes({ chats }: Services): Router<typeof chatsContract, o
 
     attach: route.attach.handler(({ input }) => chats.attach(input.chatId, input.file)),
     detach: route.detach.handler(({ input }) => chats.detach(input.chatId, input.attachmentId)),
-    measureAttachments: route.measureAttachments.handler(({ input }) => chats.measureAttachments(input.chatId, input.model)),
+    measureAttachments: route.measureAttachments.handler(({ input }) =>
+      chats.measureAttachments(input.chatId, input.model),
+    ),
 
     watchList: route.watchList.handler(({ input, signal }) => chats.watchList(input.limit, signal)),
     rename: route.rename.handler(({ input }) => chats.rename(input.chatId, input.title)),
@@ -47,13 +49,25 @@ export function chatsRoutes({ chats }: Services): Router<typeof chatsContract, o
     import: route.import.handler(({ input, signal }) => importWithProgress(chats, input.path, signal)),
     exportMarkdown: route.exportMarkdown.handler(({ input }) => {
       const { title, text } = chats.markdown(input.chatId);
-      return saveAs(`${title.replace(/[<>:"/\\|?*\p{Cc}]/gu, ' ').slice(0, 60).trim()}.md`, (path) => writeFile(path, text));
+      return saveAs(
+        `${title
+          .replace(/[<>:"/\\|?*\p{Cc}]/gu, ' ')
+          .slice(0, 60)
+          .trim()}.md`,
+        (path) => writeFile(path, text),
+      );
     }),
-    exportAll: route.exportAll.handler(() => saveAs(`headroom-chats-${new Date().toISOString().slice(0, 10)}.json`, chats.exportAll)),
+    exportAll: route.exportAll.handler(() =>
+      saveAs(`headroom-chats-${new Date().toISOString().slice(0, 10)}.json`, chats.exportAll),
+    ),
   };
 }
 
-async function* importWithProgress(chats: Services['chats'], path: string, signal?: AbortSignal): AsyncGenerator<ImportProgress> {
+async function* importWithProgress(
+  chats: Services['chats'],
+  path: string,
+  signal?: AbortSignal,
+): AsyncGenerator<ImportProgress> {
   const changes = createChanges();
   const ended = new AbortController();
   let reached = 0;

@@ -34,7 +34,10 @@ const chatSchema = z.object({
   update_time: time,
   current_node: id,
   is_starred: flag,
-  mapping: z.record(z.string(), maybe(z.object({ parent: id, children: listOf(z.string()), message: maybe(messageSchema) }))),
+  mapping: z.record(
+    z.string(),
+    maybe(z.object({ parent: id, children: listOf(z.string()), message: maybe(messageSchema) })),
+  ),
 });
 
 /** Private-use characters enclose a citation or a widget: its kind, then its arguments. */
@@ -48,17 +51,17 @@ export const chatGpt: Format = {
     const chat = chatSchema.safeParse(record).data;
     if (!chat) return null;
     const nodes = Object.entries(chat.mapping);
-    const listedUnder = new Map(nodes.flatMap(([key, node]) => node?.children.map((child) => [child, key] as const) ?? []));
-    const messages = nodes.map(
-      ([key, node]): ForeignMessage => ({
-        id: key,
-        parentId: node?.parent ?? listedUnder.get(key),
-        role: node?.message?.author?.role ?? '',
-        parts: node?.message ? partsOf(node.message, leaveOut) : [],
-        createdAtMs: node?.message?.create_time,
-        modelName: node?.message?.metadata?.model_slug,
-      }),
+    const listedUnder = new Map(
+      nodes.flatMap(([key, node]) => node?.children.map((child) => [child, key] as const) ?? []),
     );
+    const messages = nodes.map(([key, node]): ForeignMessage => ({
+      id: key,
+      parentId: node?.parent ?? listedUnder.get(key),
+      role: node?.message?.author?.role ?? '',
+      parts: node?.message ? partsOf(node.message, leaveOut) : [],
+      createdAtMs: node?.message?.create_time,
+      modelName: node?.message?.metadata?.model_slug,
+    }));
     if (messages.length > 0 && !messages.some((message) => message.role) && !chat.create_time) return null;
     return {
       id: chat.conversation_id ?? chat.id,

@@ -38,16 +38,14 @@ export const jan: Format = {
     leaveOut('unknown', chat.janMessages.length - lines.length);
     const [assistant] = thread?.assistants ?? [];
     const parents = parentsOf(lines);
-    const messages = lines.map(
-      (line): ForeignMessage => ({
-        id: line.id,
-        parentId: parents.get(line.id),
-        role: line.role,
-        parts: partsOf(line, leaveOut),
-        createdAtMs: line.created_at,
-        modelName: assistant?.model?.id,
-      }),
-    );
+    const messages = lines.map((line): ForeignMessage => ({
+      id: line.id,
+      parentId: parents.get(line.id),
+      role: line.role,
+      parts: partsOf(line, leaveOut),
+      createdAtMs: line.created_at,
+      modelName: assistant?.model?.id,
+    }));
     return {
       id: thread?.id ?? lines[0]?.thread_id,
       title: thread?.title,

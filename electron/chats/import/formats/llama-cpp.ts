@@ -14,7 +14,10 @@ const messageSchema = z.object({
   reasoningContent: text,
   thinking: text,
   // A list in JSON Lines, and that list as a string in older files.
-  toolCalls: z.union([z.array(z.unknown()), z.string()]).optional().catch(undefined),
+  toolCalls: z
+    .union([z.array(z.unknown()), z.string()])
+    .optional()
+    .catch(undefined),
   extra: listOf(z.object({ name: text, content: text })),
 });
 

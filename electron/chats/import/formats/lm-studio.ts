@@ -21,7 +21,9 @@ const chatSchema = z.object({
   assistantLastMessagedAt: time,
   systemPrompt: text,
   lastUsedModel: maybe(z.object({ identifier: text })),
-  perChatPredictionConfig: maybe(z.object({ fields: listOf(z.object({ key: z.literal('llm.prediction.systemPrompt'), value: text })) })),
+  perChatPredictionConfig: maybe(
+    z.object({ fields: listOf(z.object({ key: z.literal('llm.prediction.systemPrompt'), value: text })) }),
+  ),
   messages: z.array(z.object({ currentlySelected: maybe(z.int()), versions: z.array(versionSchema) })),
 });
 
@@ -38,7 +40,13 @@ export const lmStudio: Format = {
       const siblings = versions.map((version, index): ForeignMessage => {
         const parts = partsOf(version, leaveOut);
         const modelName = version.senderInfo?.senderName ?? chat.lastUsedModel?.identifier;
-        return { id: fingerprint(turn, index, parts), parentId: selectedId, role: version.role ?? '', parts, modelName };
+        return {
+          id: fingerprint(turn, index, parts),
+          parentId: selectedId,
+          role: version.role ?? '',
+          parts,
+          modelName,
+        };
       });
       messages.push(...siblings);
       selectedId = (siblings[currentlySelected] ?? siblings.at(-1))?.id ?? selectedId;
@@ -62,7 +70,9 @@ function partsOf({ role, content, steps }: z.infer<typeof versionSchema>, leaveO
       if (type === 'file') leaveOut(fileType === 'image' ? 'media' : 'file');
       else if (type !== 'text') leaveOut('tool');
     }
-    const words = block.content.map((piece) => (piece.type === 'text' && !piece.isStructural && piece.text) || '').join('');
+    const words = block.content
+      .map((piece) => (piece.type === 'text' && !piece.isStructural && piece.text) || '')
+      .join('');
     if (block.style?.type === 'thinking') return thought(words);
     return role === 'assistant' ? answered(words) : said(words);
   });

@@ -14,7 +14,9 @@ const messageSchema = z.object({
   modelName: text,
   timestamp: time,
   output: listOf(z.object({ type: text, content: piecesSchema, summary: piecesSchema })),
-  files: listOf(z.object({ type: text, name: text, file: maybe(z.object({ data: maybe(z.object({ content: text })) })) })),
+  files: listOf(
+    z.object({ type: text, name: text, file: maybe(z.object({ data: maybe(z.object({ content: text })) })) }),
+  ),
 });
 type Message = z.infer<typeof messageSchema>;
 
@@ -27,10 +29,24 @@ const bareChatSchema = z.object({
   history: z.object({ currentId: id, messages: z.record(z.string(), maybe(messageSchema)) }),
 });
 
-const itemSchema = z.object({ id, title: text, pinned: flag, created_at: time, updated_at: time, chat: bareChatSchema });
+const itemSchema = z.object({
+  id,
+  title: text,
+  pinned: flag,
+  created_at: time,
+  updated_at: time,
+  chat: bareChatSchema,
+});
 
 const DETAILS_START = /<details\s+type="(reasoning|tool_calls|code_interpreter)"/;
-const ENTITIES: Record<string, string> = { '&lt;': '<', '&gt;': '>', '&quot;': '"', '&#x27;': "'", '&#39;': "'", '&amp;': '&' };
+const ENTITIES: Record<string, string> = {
+  '&lt;': '<',
+  '&gt;': '>',
+  '&quot;': '"',
+  '&#x27;': "'",
+  '&#39;': "'",
+  '&amp;': '&',
+};
 
 export const openWebUi: Format = {
   key: 'open-webui',
@@ -47,7 +63,9 @@ export const openWebUi: Format = {
       updatedAtMs: item.updated_at,
       systemPrompt: chat.params?.system || chat.system,
       shownMessageId: chat.history.currentId,
-      messages: Object.entries(chat.history.messages).flatMap(([key, message]) => (message ? convert(key, message, leaveOut) : [])),
+      messages: Object.entries(chat.history.messages).flatMap(([key, message]) =>
+        message ? convert(key, message, leaveOut) : [],
+      ),
     };
   },
 };
@@ -84,7 +102,11 @@ function answerOf({ content = '', output }: Message, leaveOut: LeaveOut): Answer
   });
   const lacks = ({ kind }: AnswerPart): boolean => !written.some((part) => part.kind === kind && part.text);
   const added = listed.filter(lacks);
-  return [...added.filter((part) => part.kind === 'reasoning'), ...written, ...added.filter((part) => part.kind === 'text')];
+  return [
+    ...added.filter((part) => part.kind === 'reasoning'),
+    ...written,
+    ...added.filter((part) => part.kind === 'text'),
+  ];
 }
 
 function splitDetails(content: string, leaveOut: LeaveOut): AnswerPart[] {
@@ -103,5 +125,8 @@ function splitDetails(content: string, leaveOut: LeaveOut): AnswerPart[] {
 /** Reasoning is stored as an escaped Markdown quotation, after the rest of its tag and a summary. */
 function unquote(block: string): string {
   const quoted = block.replace(/^[^>]*>\s*(?:<summary>.*?<\/summary>)?/s, '');
-  return quoted.replace(/&[#\w]+;/g, (entity) => ENTITIES[entity] ?? entity).replace(/^> ?/gm, '').trim();
+  return quoted
+    .replace(/&[#\w]+;/g, (entity) => ENTITIES[entity] ?? entity)
+    .replace(/^> ?/gm, '')
+    .trim();
 }

@@ -1,0 +1,115 @@
+import { Download, Ellipsis, LoaderCircle, Pencil, Pin, PinOff, Trash2 } from 'lucide-react';
+import { type KeyboardEvent, memo, useState } from 'react';
+import { type ChatSummary, MAX_TITLE_LENGTH } from '../../electron/contract/chats.ts';
+import { rpc } from '../rpc.ts';
+import { IconButton } from '../ui/Button.tsx';
+import { classes } from '../ui/classes.ts';
+import { Menu, MenuItem, MenuSeparator } from '../ui/Menu.tsx';
+import { toast } from '../ui/toast.tsx';
+import type { OpenChat } from './search.ts';
+
+interface Props extends Omit<ChatSummary, 'updatedAtMs'> {
+  isCurrent: boolean;
+  /** The list is one stop for Tab. The arrow keys move within it. */
+  isTabStop: boolean;
+  onOpen: OpenChat;
+}
+
+export const ChatRow = memo(function ChatRow({ id, title, pinned, answering, isCurrent, isTabStop, onOpen }: Props) {
+  const [editing, setEditing] = useState<'not-yet' | 'now' | 'just-ended'>('not-yet');
+  // A menu for each of many rows would slow the launch, so a row gets its own when it is first approached.
+  const [hasMenu, setHasMenu] = useState(false);
+
+  async function remove(): Promise<void> {
+    await rpc.chats.delete({ chatId: id });
+    toast(`Deleted “${title}”`, { action: { label: 'Undo', run: () => void bringBack() } });
+    if (isCurrent) onOpen(await rpc.chats.create());
+  }
+
+  async function bringBack(): Promise<void> {
+    await rpc.chats.undoDelete({ chatId: id });
+    if (isCurrent) onOpen(id);
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.key === 'F2') setEditing('now');
+    if (!event.repeat && (event.key === 'Delete' || (event.key === 'Backspace' && event.metaKey))) void remove();
+  }
+
+  if (editing === 'now') return <TitleEditor chatId={id} title={title} onEnd={() => setEditing('just-ended')} />;
+  return (
+    <li
+      onPointerEnter={() => setHasMenu(true)}
+      onFocus={() => setHasMenu(true)}
+      className={classes('group flex h-8 items-center rounded-lg', isCurrent ? 'bg-selected' : 'hover:bg-hover')}
+    >
+      <button
+        type="button"
+        data-stop
+        dir="auto"
+        title={title}
+        autoFocus={editing === 'just-ended' && document.activeElement === document.body}
+        aria-current={isCurrent ? 'page' : undefined}
+        tabIndex={isTabStop ? 0 : -1}
+        onClick={() => onOpen(id)}
+        onKeyDown={onKeyDown}
+        className="h-full min-w-0 flex-1 truncate rounded-lg px-2 text-start -outline-offset-2"
+      >
+        {title}
+      </button>
+      {answering && (
+        <LoaderCircle role="img" aria-label="Answering" className="mr-2 size-3.5 animate-spin text-muted" />
+      )}
+      {hasMenu && (
+        <span className="hidden pr-0.5 group-focus-within:flex group-hover:flex has-aria-expanded:flex">
+          <Menu trigger={<IconButton size="sm" icon={Ellipsis} label={`Actions for ${title}`} />}>
+            <MenuItem icon={Pencil} shortcut="F2" onAction={() => setEditing('now')}>
+              Rename
+            </MenuItem>
+            <MenuItem icon={pinned ? PinOff : Pin} onAction={() => void rpc.chats.pin({ chatId: id, pinned: !pinned })}>
+              {pinned ? 'Unpin' : 'Pin'}
+            </MenuItem>
+            <MenuItem icon={Download} onAction={() => void rpc.chats.exportMarkdown({ chatId: id })}>
+              Export as Markdown
+            </MenuItem>
+            <MenuSeparator />
+            <MenuItem icon={Trash2} shortcut="Del" danger onAction={() => void remove()}>
+              Delete
+            </MenuItem>
+          </Menu>
+        </span>
+      )}
+    </li>
+  );
+});
+
+function TitleEditor({ chatId, title, onEnd }: { chatId: string; title: string; onEnd: () => void }) {
+  async function save(typed: string): Promise<void> {
+    if (typed.trim() && typed !== title) await rpc.chats.rename({ chatId, title: typed });
+    onEnd();
+  }
+
+  function onKeyDown(event: KeyboardEvent<HTMLInputElement>): void {
+    if (event.nativeEvent.isComposing || !['Enter', 'Escape'].includes(event.key)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (event.key === 'Escape') event.currentTarget.value = title;
+    event.currentTarget.blur();
+  }
+
+  return (
+    <li>
+      <input
+        autoFocus
+        dir="auto"
+        aria-label="Chat title"
+        defaultValue={title}
+        maxLength={MAX_TITLE_LENGTH}
+        onFocus={(event) => event.target.select()}
+        onBlur={(event) => void save(event.target.value)}
+        onKeyDown={onKeyDown}
+        className="field"
+      />
+    </li>
+  );
+}
