@@ -32,7 +32,9 @@ const cli = (args, options) => start('npm', ['--prefix', root, 'run', '-s', 'cli
 test('the command line reads paths from where npm was called, and prints nothing but the answer', async () => {
   const cwd = tempFolder();
   cpSync(await knownTextModel(ANSWER), join(cwd, 'my model.gguf'));
-  const { stdout, stderr, exitCode } = await finish(cli(['ask', 'my model.gguf', 'Rivers?', '--threads', '1'], { cwd }));
+  const { stdout, stderr, exitCode } = await finish(
+    cli(['ask', 'my model.gguf', 'Rivers?', '--threads', '1'], { cwd }),
+  );
 
   expect({ stdout: stdout.trim(), exitCode }).toEqual({ stdout: ANSWER, exitCode: 0 });
   expect(stderr).not.toMatch(/Building|Installing|Warning/);
@@ -65,13 +67,15 @@ test('without a display, npm start shows the ask command', async () => {
   expect(exitCode).toBe(1);
 });
 
-test("the npm package answers from outside the checkout, with only its own files and declared dependencies", async () => {
+test('the npm package answers from outside the checkout, with only its own files and declared dependencies', async () => {
   const [{ files }] = Object.values(JSON.parse((await finish(start('npm', ['pack', '--dry-run', '--json']))).stdout));
   const modules = join(tempFolder(), 'a project', 'node_modules');
   const installed = join(modules, 'headroom');
   for (const { path } of files) cpSync(join(root, path), join(installed, path));
 
-  const { bin, exports, dependencies, optionalDependencies } = JSON.parse(readFileSync(join(installed, 'package.json'), 'utf8'));
+  const { bin, exports, dependencies, optionalDependencies } = JSON.parse(
+    readFileSync(join(installed, 'package.json'), 'utf8'),
+  );
   for (const name of Object.keys({ ...dependencies, ...optionalDependencies })) {
     mkdirSync(dirname(join(modules, name)), { recursive: true });
     symlinkSync(join(root, 'node_modules', name), join(modules, name), 'junction');

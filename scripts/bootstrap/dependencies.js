@@ -7,6 +7,18 @@ import { step } from '../lib/run.js';
 
 /** @typedef {Record<string, { version?: string, optional?: boolean }>} Packages */
 
+// The npm that runs a script hands its own flags down, as `npm pack --dry-run` and `npm install --global` do.
+const INSTALL_FLAGS = [
+  '--no-save',
+  `--prefix=${root}`,
+  '--no-global',
+  '--no-dry-run',
+  '--include=dev',
+  '--include=optional',
+  '--ignore-scripts',
+  '--loglevel=error',
+];
+
 export async function ensureDependencies() {
   if (areInstalled()) return;
   await exclusively(join(root, 'node_modules', '.cache', 'install.lock'), async () => {
@@ -44,15 +56,7 @@ async function install() {
   const { npm_node_execpath: usersNode, npm_execpath: npm } = process.env;
   if (!usersNode || !npm) throw new Error('Dependencies are missing. Run "npm install" first.');
   console.error('Installing dependencies…');
-  const args = [
-    npm,
-    'install',
-    '--no-save',
-    '--include=dev',
-    '--include=optional',
-    '--ignore-scripts',
-    '--loglevel=error',
-  ];
+  const args = [npm, 'install', ...INSTALL_FLAGS];
   await step(usersNode, args, { cwd: root });
   // npm silently leaves out optional packages that ask for a newer Node than it runs on, as the bundlers' binaries do.
   await step(ownNode(), args, { cwd: root, stdio: ['ignore', 'ignore', 2] });
