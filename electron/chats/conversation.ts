@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Answerer, AnswerRequest, AnswerSummary, ModelRef } from '../contract/answer.ts';
-import { type Passage, textOf } from '../contract/chats.ts';
+import { textOf } from '../contract/chat-helpers.ts';
+import type { Passage } from '../contract/chats.ts';
 import type { AnswerCheck } from '../contract/engine.ts';
 import { HeadroomError } from '../contract/errors.ts';
 import type { EngineApi } from '../engine/engine-api.ts';

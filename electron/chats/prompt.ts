@@ -1,5 +1,6 @@
 import type { AnswerPart, AnswerRequest, Turn } from '../contract/answer.ts';
-import { type ChatSettings, type Passage, textOf } from '../contract/chats.ts';
+import { textOf } from '../contract/chat-helpers.ts';
+import type { ChatSettings, Passage } from '../contract/chats.ts';
 import type { AttachedText } from './tables/attachments.ts';
 
 export interface PastMessage {

@@ -1,13 +1,10 @@
 import { eventIterator, oc, type } from '@orpc/contract';
 import { z } from 'zod';
 import { type AnswerPart, type ContextUse, type ModelRef, modelRefSchema, samplingSchema } from './answer.ts';
+import { MAX_TITLE_LENGTH } from './chat-helpers.ts';
 import type { AnswerCheck } from './engine.ts';
 import type { Failure } from './errors.ts';
 import type { PlanView } from './plan.ts';
-import { MIB } from './units.ts';
-
-export const MAX_ATTACHMENT_BYTES = 100 * MIB;
-export const MAX_TITLE_LENGTH = 200;
 
 export const chatSettingsSchema = z.object({
   systemPrompt: z.string(),
@@ -104,18 +101,6 @@ export interface ChatView {
 /** The whole view after a change of shape (null once the chat is gone), or only the answer that is streaming. */
 export type ChatUpdate = { type: 'view'; view: ChatView | null } | { type: 'answer'; message: Message };
 
-/** Everything that an update leaves alone keeps its identity, so only the streaming row renders again. */
-export function applyChatUpdate(view: ChatView | null, update: ChatUpdate): ChatView | null {
-  if (update.type === 'view') return update.view;
-  const { message } = update;
-  return view && { ...view, recent: view.recent.map((old) => (old.id === message.id ? message : old)) };
-}
-
-export const canContinue = (message: Message): boolean => message.status !== 'done' && message.status !== 'streaming';
-
-export const textOf = (parts: readonly AnswerPart[], kind: AnswerPart['kind'] = 'text'): string =>
-  parts.flatMap((part) => (part.kind === kind ? part.text : [])).join('');
-
 export interface ChatSummary {
   id: string;
   title: string;
@@ -147,14 +132,6 @@ export interface ImportSummary {
   sources: string[];
   /** What was not brought along, such as "3 images". */
   leftOut: string[];
-}
-
-export function describeImport({ chats, messages, sources }: ImportSummary): string {
-  const from = new Intl.ListFormat('en').format(sources);
-  if (messages === 0) return `Nothing new from ${from}.`;
-  const count = (number: number, noun: string): string =>
-    `${number.toLocaleString('en')} new ${noun}${number === 1 ? '' : 's'}`;
-  return `Imported ${chats > 0 ? `${count(chats, 'chat')} and ` : ''}${count(messages, 'message')} from ${from}.`;
 }
 
 export type ImportProgress = { type: 'progress'; ratio: number } | ({ type: 'done' } & ImportSummary);

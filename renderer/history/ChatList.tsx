@@ -1,5 +1,5 @@
 import { Import } from 'lucide-react';
-import { useCallback, useState } from 'react';
+import { useCallback, useEffect, useState } from 'react';
 import { navigate } from '../navigation.ts';
 import { queries, useWatch } from '../rpc.ts';
 import { Button } from '../ui/Button.tsx';
@@ -8,6 +8,7 @@ import { groupByDate } from './date-groups.ts';
 import type { OpenChat } from './search.ts';
 
 const FIRST_PAGE = 30;
+const MINUTE_MS = 60_000;
 
 export function ChatList({ chatId, onOpen }: { chatId: string | null; onOpen: OpenChat }) {
   const [limit, setLimit] = useState(FIRST_PAGE);
@@ -16,7 +17,9 @@ export function ChatList({ chatId, onOpen }: { chatId: string | null; onOpen: Op
   const [list, setList] = useState(loaded);
   if (loaded && loaded !== list) setList(loaded);
 
-  const loadMoreWhenSeen = useCallback((end: HTMLElement) => {
+  const today = useToday();
+
+  const loadMoreWhenSeen = useCallback((end: HTMLDivElement) => {
     const observer = new IntersectionObserver((entries) => {
       if (entries.some((entry) => entry.isIntersecting)) setLimit((shown) => shown * 2);
     });
@@ -29,7 +32,7 @@ export function ChatList({ chatId, onOpen }: { chatId: string | null; onOpen: Op
   const tabStop = list.chats.find((chat) => chat.id === chatId) ?? list.chats[0];
   return (
     <div className="relative">
-      {groupByDate(list.chats, new Date()).map(([label, chats]) => (
+      {groupByDate(list.chats, today).map(([label, chats]) => (
         <div key={label}>
           <h2 className="px-2 pt-4 pb-1 text-xs font-medium text-muted">{label}</h2>
           <ul aria-label={label}>
@@ -50,6 +53,19 @@ export function ChatList({ chatId, onOpen }: { chatId: string | null; onOpen: Op
       )}
     </div>
   );
+}
+
+/** Polled, since a timer set for midnight would be late after the computer has slept. */
+function useToday(): Date {
+  const [today, setToday] = useState(() => new Date());
+  useEffect(() => {
+    const timer = setInterval(() => {
+      const now = new Date();
+      if (now.toDateString() !== today.toDateString()) setToday(now);
+    }, MINUTE_MS);
+    return () => clearInterval(timer);
+  }, [today]);
+  return today;
 }
 
 function NoChats() {

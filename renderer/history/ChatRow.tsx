@@ -1,6 +1,7 @@
 import { Download, Ellipsis, LoaderCircle, Pencil, Pin, PinOff, Trash2 } from 'lucide-react';
 import { type KeyboardEvent, memo, useState } from 'react';
-import { type ChatSummary, MAX_TITLE_LENGTH } from '../../electron/contract/chats.ts';
+import { MAX_TITLE_LENGTH } from '../../electron/contract/chat-helpers.ts';
+import type { ChatSummary } from '../../electron/contract/chats.ts';
 import { rpc } from '../rpc.ts';
 import { IconButton } from '../ui/Button.tsx';
 import { classes } from '../ui/classes.ts';
@@ -40,7 +41,6 @@ export const ChatRow = memo(function ChatRow({ id, title, pinned, answering, isC
   return (
     <li
       onPointerEnter={() => setHasMenu(true)}
-      onFocus={() => setHasMenu(true)}
       className={classes('group flex h-8 items-center rounded-lg', isCurrent ? 'bg-selected' : 'hover:bg-hover')}
     >
       <button
@@ -52,6 +52,7 @@ export const ChatRow = memo(function ChatRow({ id, title, pinned, answering, isC
         aria-current={isCurrent ? 'page' : undefined}
         tabIndex={isTabStop ? 0 : -1}
         onClick={() => onOpen(id)}
+        onFocus={() => setHasMenu(true)}
         onKeyDown={onKeyDown}
         className="h-full min-w-0 flex-1 truncate rounded-lg px-2 text-start -outline-offset-2"
       >

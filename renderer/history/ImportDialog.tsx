@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'react';
-import { describeImport, type ImportProgress } from '../../electron/contract/chats.ts';
+import { describeImport } from '../../electron/contract/chat-helpers.ts';
+import type { ImportProgress } from '../../electron/contract/chats.ts';
 import { toFailure } from '../../electron/contract/errors.ts';
 import { rpc } from '../rpc.ts';
 import { Button } from '../ui/Button.tsx';

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import type { AnswerPart } from '../../contract/answer.ts';
-import { MAX_TITLE_LENGTH, textOf } from '../../contract/chats.ts';
+import { MAX_TITLE_LENGTH, textOf } from '../../contract/chat-helpers.ts';
 import type { ArchivedChat, ArchivedMessage } from '../export/archive-format.ts';
 import type { AttachedText } from '../tables/attachments.ts';
 import { titleFrom } from '../title.ts';

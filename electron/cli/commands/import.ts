@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { describeImport } from '../../contract/chats.ts';
+import { describeImport } from '../../contract/chat-helpers.ts';
 import type { Session } from '../session.ts';
 
 export function importCommand(program: Command, session: Session): void {
