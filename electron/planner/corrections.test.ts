@@ -2,7 +2,8 @@ import { expect, test } from 'vitest';
 import { card, computer, planInput, planOf, softwareGpu } from '../../e2e/support/planning.ts';
 import { MIB } from '../contract/units.ts';
 import { totalBytes } from './buffers.ts';
-import { correctCosts, isMeasured, modelCostsSchema } from './costs.ts';
+import { correctCosts, isMeasured } from './corrections.ts';
+import { modelCostsSchema } from './model-costs.ts';
 import type { Plan } from './types.ts';
 
 const withinCeiling = planInput('llama-8b', computer(32, [softwareGpu()]), {

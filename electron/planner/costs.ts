@@ -5,7 +5,7 @@ import { STARTING_CONTEXT_SIZE } from './context.ts';
 import { type BlockCosts, type ModelCosts, packBlocks } from './model-costs.ts';
 import { clamp, range, sum } from './numbers.ts';
 
-export { correctCosts, isMeasured } from './corrections.ts';
+export { correctCosts } from './corrections.ts';
 export { modelCostsSchema } from './model-costs.ts';
 
 /** Goes up whenever the same header gives other costs, so that stored ones are made again. */
@@ -14,8 +14,8 @@ export const COSTS_VERSION = 1;
 /** What `costsFromFileSize` allows for the starting context: a part of the file, within bounds. */
 export const CONTEXT_ALLOWANCE = { fileRatio: 0.2, minBytes: 192 * MIB, maxBytes: 1.5 * GIB };
 
-/** Twice what the engine accepts. It keeps an absurd header from costing time. */
-const MAX_BLOCKS = 1024;
+/** The engine refuses a model with more, so none of them is planned for. */
+const MAX_BLOCKS = 512;
 const BLOCK_PREFIX = /^blk\.(\d+)\./;
 const DENSE = /^ffn_(up|gate|down)\.weight$/;
 const EXPERTS = /^ffn_(up|gate|down|gate_up)_exps\.weight$/;
@@ -57,7 +57,7 @@ export function costsFromHeader(header: GgufHeader): ModelCosts {
   const tensors = header.tensors.filter(({ name }) => !OTHER_SENSES.test(name));
   const groups = Map.groupBy(tensors, blockNumber);
   const outside = groups.get('outside') ?? [];
-  const blocks = range(Math.min(number('block_count'), MAX_BLOCKS));
+  const blocks = range(number('block_count') > MAX_BLOCKS ? 0 : number('block_count'));
   // The last blocks of some models predict further tokens, and are not loaded.
   const loadedBlocks = blocks.length - number('nextn_predict_layers');
   const tensorsOf = (block: number): GgufTensor[] => (block < loadedBlocks && groups.get(block)) || [];

@@ -207,7 +207,7 @@ describe('settings', () => {
   });
 
   test('after running out of RAM, a chosen layer count gives way to more layers', () => {
-    const after = { settings: { gpuLayers: 2 }, restrictions: { maxRamBytes: GIB } };
+    const after = { settings: { gpuLayers: 2, contextSize: 32_768 }, restrictions: { maxRamBytes: 1.5 * GIB } };
     expect(plan('llama-8b', computer(16, [card(12)]), after).mode).toBe('full');
   });
 });

@@ -1,4 +1,5 @@
 import type { MemoryUse } from '../../native/host/protocol.ts';
+import { totalBytes } from './buffers.ts';
 import { CONTEXT_STEP, contextLimit } from './context.ts';
 import { tensorPatterns, unpackModel } from './layout.ts';
 import { sum } from './numbers.ts';
@@ -76,6 +77,7 @@ function toPlan(candidate: Candidate): Plan {
     predicted: predictedMemory(candidate),
     available: availableMemory(candidate),
     freeVramBytes: sum(target.cards.map(({ gpu }) => gpu.freeBytes)),
+    engineVramBytes: sum(footprint.buffers.cards.map(totalBytes)),
     estimate: { ram, vram },
     sharesSystemMemory: sharesSystemMemory(target),
     expectedTokensPerSecond: input.bandwidth ? 1 / tokenSeconds(traffic, target, load, input.bandwidth) : null,

@@ -58,6 +58,8 @@ export interface Plan {
   available: { vramBytes: number; ramBytes: number };
   /** What its cards had free, whatever the ceiling. */
   freeVramBytes: number;
+  /** The part of the predicted GPU memory that a dry run reports: all but the driver’s own. */
+  engineVramBytes: number;
   /** What the formulas alone say that a dry run will report. */
   estimate: MemoryBreakdown;
   sharesSystemMemory: boolean;

@@ -1,8 +1,6 @@
-import type { Backend } from '../contract/hardware.ts';
+import { BACKEND_NAMES } from '../contract/hardware.ts';
 import { formatBytes, MIB } from '../contract/units.ts';
 import type { Reason, ReasonOf } from './reasons.ts';
-
-export const BACKEND_NAMES: Record<Backend, string> = { cuda: 'CUDA', vulkan: 'Vulkan', metal: 'Metal', cpu: 'CPU' };
 
 export const counted = (count: number, noun: string): string =>
   `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;

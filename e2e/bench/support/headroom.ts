@@ -1,0 +1,52 @@
+// Headroom's own probe, plan and model process, stopped at each step so that a benchmark can look.
+import type { LoadSettings } from '../../../electron/contract/plan.ts';
+import { measureBandwidth } from '../../../electron/engine/bandwidth.ts';
+import { newRun } from '../../../electron/engine/model-run.ts';
+import { createParts } from '../../../electron/engine/parts.ts';
+import { loadOptions, planRun } from '../../../electron/engine/planning.ts';
+import { readModelFile } from '../../../electron/models/gguf/model-file.ts';
+import type { Timing } from '../../../electron/planner/tune.ts';
+import type { Plan } from '../../../electron/planner/types.ts';
+import { locateRuntime } from '../../../electron/runtime.ts';
+import { openDatabase } from '../../../electron/store/database.ts';
+import { tempFolder } from '../../support/cli.ts';
+
+export interface Workload {
+  promptTokens: number;
+  tokens: number;
+}
+
+export interface LoadedHeadroom extends AsyncDisposable {
+  plan: Plan;
+  /** After one run of the same prompt, as llama-bench warms up. */
+  time(workload: Workload): Promise<Timing>;
+  peakResidentBytes(): number;
+}
+
+const home = tempFolder();
+const { signal } = new AbortController();
+const secrets = { get: () => null, set() {} };
+export const runtime = locateRuntime();
+const parts = createParts({ home, db: openDatabase(home), runtime, secrets, env: process.env });
+
+export const hardware = await parts.prober.hardware({}, {});
+await measureBandwidth(parts, hardware, signal);
+
+export async function loadHeadroom(path: string, settings: LoadSettings): Promise<LoadedHeadroom> {
+  const run = newRun({ path, file: await readModelFile(path), settings, force: false });
+  const { open, plan } = await planRun(parts, run, signal);
+  const { host } = open;
+  await host.call('load', (calls) => calls.load(loadOptions(run, plan)));
+  const time = (workload: Workload): Promise<Timing> => host.call('generate', (calls) => calls.time(workload));
+  return {
+    plan,
+    time: (workload) => time({ ...workload, tokens: 1 }).then(() => time(workload)),
+    peakResidentBytes: host.peakResidentBytes,
+    [Symbol.asyncDispose]: host.end,
+  };
+}
+
+/** The flags that give llama.cpp the same threads and cache as a plan. */
+export function sameFlags(path: string, { load }: Plan): string[] {
+  return ['-m', path, '-t', String(load.threads), '-ctk', load.cacheType, '-ctv', load.cacheType];
+}
