@@ -1,6 +1,7 @@
 import { HeadroomError } from '../../electron/contract/errors.ts';
+import { type Bounds, isBounded, numbersWithin } from './number-range.ts';
 
-interface Schema {
+interface Schema extends Bounds {
   $ref?: string;
   type?: string | string[];
   const?: unknown;
@@ -90,6 +91,7 @@ export class GrammarBuilder {
   #ofType(type: string, schema: Schema, document: Schema): string {
     if (type === 'object') return this.#object(schema, document);
     if (type === 'array') return this.#array(schema, document);
+    if ((type === 'integer' || type === 'number') && isBounded(schema)) return either(numbersWithin(type, schema));
     if (type !== 'string') return type;
     const text =
       FORMATS.find((format) => format === schema.format) ?? `char${times(schema.minLength, schema.maxLength)}`;
