@@ -7,6 +7,7 @@ import { Unavailable } from './need.ts';
 /** Installs a conda-forge package into the cache, once, and returns its prefix. */
 export async function condaPackage(name: string, version = ''): Promise<string> {
   const spec = name + version;
+  if (process.platform !== 'linux') throw new Unavailable(name, 'Run the tests on Linux.', { excusedInCi: true });
   try {
     const folder = await cachedFolder(name, spec, (into) =>
       promisify(execFile)('micromamba', [

@@ -1,6 +1,6 @@
 /** A tool or model that can't be had on this computer. */
 export class Unavailable extends Error {
-  /** CI provides every tool, but can't promise that a model hub answers. */
+  /** CI provides every tool that its system has, but can't promise that a model hub answers. */
   readonly excusedInCi: boolean;
 
   constructor(what: string, howToGetIt: string, options: { excusedInCi?: boolean; cause?: unknown } = {}) {

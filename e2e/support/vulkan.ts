@@ -2,7 +2,6 @@ import { machine } from 'node:os';
 import { join } from 'node:path';
 import { CACHE_FOLDER } from './cache.ts';
 import { condaPackage } from './conda.ts';
-import { Unavailable } from './need.ts';
 
 /** `auto` passes a software device over, and its threads compete with the engine's. */
 export const ON_VULKAN = ['--backend', 'vulkan', '--threads', '1'];
@@ -13,7 +12,6 @@ export const ON_VULKAN = ['--backend', 'vulkan', '--threads', '1'];
  * 257 to 511 tokens whose length is no multiple of 8.
  */
 export async function softwareVulkan({ badKernel = false } = {}): Promise<Record<string, string>> {
-  if (process.platform !== 'linux') throw new Unavailable('the software Vulkan device', 'Run the tests on Linux.');
   const prefix = await condaPackage('mesa-lavapipe', '=26.2.3');
   return {
     VK_ICD_FILENAMES: join(prefix, 'share/vulkan/icd.d', `lvp_icd.${machine()}.json`),
