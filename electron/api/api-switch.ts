@@ -1,11 +1,84 @@
+import { HeadroomError, toFailure } from '../contract/errors.ts';
+import { createChanges, type Observable } from '../contract/observable.ts';
+import {
+  type ApiSettings,
+  apiSettingsSchema,
+  type ApiState,
+  type ApiStatus,
+  DEFAULT_API_PORT,
+} from '../contract/serving.ts';
 import type { Core } from '../core.ts';
 import type { EngineApi } from '../engine/engine-api.ts';
 import type { Models } from '../models/models.ts';
+import { preference } from '../store/preference.ts';
+import { apiKey } from './api-key.ts';
+import { offerModels } from './offered-models.ts';
+import { toOrigin } from './origins.ts';
+import type { ApiServer } from './server.ts';
 
-export interface ApiSwitch {
+/** The window's API server, which follows its saved settings. */
+export interface ApiSwitch extends Observable<ApiStatus> {
+  /** Starts the server if it was left on. */
+  resume(): Promise<void>;
+  change(settings: Partial<ApiSettings>): Promise<void>;
+  replaceKey(): void;
   close(): Promise<void>;
 }
 
-export function createApiSwitch(_core: Core, _uses: { engine: EngineApi; models: Models }): ApiSwitch {
-  return { close: async () => {} };
+const DEFAULTS: ApiSettings = { enabled: false, port: DEFAULT_API_PORT, onNetwork: false, origins: [] };
+
+export function createApiSwitch(core: Core, { engine, models }: { engine: EngineApi; models: Models }): ApiSwitch {
+  const saved = preference(core.db, 'api', apiSettingsSchema, DEFAULTS);
+  const key = apiKey(core);
+  const changes = createChanges();
+  let server: ApiServer | undefined;
+  let failure: string | undefined;
+  let lastChange = Promise.resolve();
+
+  async function start({ port, onNetwork, origins }: ApiSettings): Promise<ApiServer> {
+    const { startServer } = await import('./server.ts');
+    const host = onNetwork ? '0.0.0.0' : '127.0.0.1';
+    return startServer({ host, port, origins, key: key.get, engine, models: offerModels(models) });
+  }
+
+  /** One at a time, so that the old server has left the port. */
+  function apply(settings: ApiSettings): Promise<void> {
+    return (lastChange = lastChange.then(async () => {
+      await server?.close();
+      server = failure = undefined;
+      try {
+        if (settings.enabled) server = await start(settings);
+      } catch (error) {
+        failure = toFailure(error).message;
+      }
+      changes.notify();
+    }));
+  }
+
+  function state(): ApiState {
+    if (server) return { kind: 'listening', url: server.url, networkUrls: server.networkUrls, key: key.get() };
+    return failure ? { kind: 'failed', message: failure } : { kind: 'off' };
+  }
+
+  return {
+    get: () => ({ settings: saved.get(), state: state() }),
+    subscribe: changes.subscribe,
+    resume: () => apply(saved.get()),
+    async change(given) {
+      const settings = { ...saved.get(), ...given };
+      saved.set({ ...settings, origins: settings.origins.map(requireOrigin) });
+      await apply(saved.get());
+    },
+    replaceKey() {
+      key.replace();
+      changes.notify();
+    },
+    close: () => apply(DEFAULTS),
+  };
+}
+
+function requireOrigin(typed: string): string {
+  const origin = toOrigin(typed);
+  if (origin) return origin;
+  throw new HeadroomError('invalid-input', `“${typed}” is not a page’s address, such as http://localhost:3000.`);
 }

@@ -1,10 +1,88 @@
-import type { Core } from '../core.ts';
+import { createHash } from 'node:crypto';
+import { z } from 'zod';
 import type { Answerer } from '../contract/answer.ts';
+import { createChanges, type Observable } from '../contract/observable.ts';
+import type { RemoteServer } from '../contract/serving.ts';
+import type { Core } from '../core.ts';
+import { preference } from '../store/preference.ts';
+import { toBaseUrl, toKey } from './address.ts';
+import { type Connection, remoteFailure } from './connection.ts';
+import { listModels } from './list-models.ts';
 
-export interface RemoteServers {
+/** The OpenAI-compatible servers that the user added. None is contacted unless the user asks. */
+export interface RemoteServers extends Observable<RemoteServer[]> {
+  add(address: string, key: string): Promise<RemoteServer>;
+  refresh(id: string): Promise<void>;
+  remove(id: string): void;
   answer: Answerer;
 }
 
-export function createRemoteServers(_core: Core): RemoteServers {
-  return { answer: () => Promise.reject(new Error('No remote server has been added.')) };
+const savedServerSchema = z.object({
+  id: z.string(),
+  url: z.string(),
+  hasKey: z.boolean(),
+  modelIds: z.array(z.string()),
+});
+type SavedServer = z.infer<typeof savedServerSchema>;
+
+const secretName = (id: string): string => `remote-server-${id}`;
+const nameOf = (url: string): string => new URL(url).host;
+/** From the address, so that chats find their server again when it is added a second time. */
+const idOf = (url: string): string => createHash('sha256').update(url).digest('hex').slice(0, 16);
+
+export function createRemoteServers({ db, secrets }: Pick<Core, 'db' | 'secrets'>): RemoteServers {
+  const saved = preference(db, 'remote-servers', z.array(savedServerSchema), []);
+  const changes = createChanges();
+  const find = (id: string): SavedServer | undefined => saved.get().find((server) => server.id === id);
+
+  function save(servers: SavedServer[]): void {
+    saved.set(servers);
+    changes.notify();
+  }
+
+  function connectionTo(id: string): Connection {
+    const server = find(id);
+    if (!server)
+      throw remoteFailure('This model’s server was removed. Add it again in Settings, or choose another model.');
+    return { name: nameOf(server.url), url: server.url, key: server.hasKey ? secrets.get(secretName(id)) : null };
+  }
+
+  return {
+    get: () => saved.get().map(toView),
+    subscribe: changes.subscribe,
+    async add(address, pastedKey) {
+      const url = toBaseUrl(address);
+      const key = toKey(pastedKey) || null;
+      const server = {
+        id: idOf(url),
+        url,
+        hasKey: key !== null,
+        modelIds: await listModels({ name: nameOf(url), url, key }),
+      };
+      // A server without a key works even where there is no secure storage.
+      if (key || find(server.id)?.hasKey) secrets.set(secretName(server.id), key);
+      save([...saved.get().filter(({ id }) => id !== server.id), server]);
+      return toView(server);
+    },
+    async refresh(id) {
+      const modelIds = await listModels(connectionTo(id));
+      save(saved.get().map((server) => (server.id === id ? { ...server, modelIds } : server)));
+    },
+    remove(id) {
+      if (find(id)?.hasKey) secrets.set(secretName(id), null);
+      save(saved.get().filter((server) => server.id !== id));
+    },
+    async answer(model, request, options) {
+      if (model.kind !== 'remote') throw new Error(`${model.name} is on this computer.`);
+      const { answerRemotely } = await import('./remote-answer.ts');
+      return answerRemotely(connectionTo(model.serverId), model.modelId, request, options);
+    },
+  };
+}
+
+function toView({ id, url, modelIds }: SavedServer): RemoteServer {
+  // Some servers name a model by its file's whole path.
+  const shown = (modelId: string): string => /([^/\\]+)\.gguf$/i.exec(modelId)?.[1] ?? modelId;
+  const models = modelIds.map((modelId) => ({ kind: 'remote' as const, serverId: id, modelId, name: shown(modelId) }));
+  return { id, url, name: nameOf(url), models };
 }

@@ -1,0 +1,78 @@
+import { z } from 'zod';
+import type { AnswerRequest, Turn } from '../../contract/answer.ts';
+import { unsupportedField } from '../errors.ts';
+import { type Generation, generationSchema, ignored, nullAsAbsent, only, parseFields, toGeneration } from './fields.ts';
+import { requireEnforceable } from './json-schema.ts';
+import { messageSchema, toConversation } from './messages.ts';
+import { toOfferedTools, toolChoiceSchema, toolsSchema } from './tools.ts';
+
+const responseFormatSchema = z.discriminatedUnion('type', [
+  z.strictObject({ type: z.enum(['text', 'json_object']) }),
+  z.object({
+    type: z.literal('json_schema'),
+    json_schema: z.object({ description: z.string().nullish(), schema: z.looseObject({}).nullish() }),
+  }),
+]);
+
+const chatSchema = nullAsAbsent(
+  generationSchema.extend({
+    messages: z.array(messageSchema).min(1),
+    max_completion_tokens: z.int().min(1).optional(),
+    response_format: responseFormatSchema.optional(),
+    tools: toolsSchema.optional(),
+    tool_choice: toolChoiceSchema.optional(),
+    // An answer holds one call at most, which either value allows.
+    parallel_tool_calls: z.boolean().optional(),
+    reasoning_effort: z.enum(['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']).optional(),
+    chat_template_kwargs: z.strictObject({ enable_thinking: z.boolean().optional() }).optional(),
+    modalities: z.array(z.literal('text', 'Headroom writes only text.')).optional(),
+    top_logprobs: only(0),
+    verbosity: only('medium'),
+    store: only(false),
+    metadata: ignored,
+    prediction: ignored,
+    prompt_cache_key: ignored,
+    prompt_cache_options: ignored,
+    prompt_cache_retention: ignored,
+    safety_identifier: ignored,
+    service_tier: ignored,
+  }),
+);
+
+export function parseChat(body: unknown): Generation {
+  const fields = parseFields(chatSchema, body);
+  const conversation = toConversation(fields.messages);
+  const offered = toOfferedTools(fields.tools, fields.tool_choice);
+  // A forced call leaves no text to shape.
+  const format = offered.toolChoice === 'required' ? {} : toFormat(fields.response_format, conversation.prompt);
+  if (offered.tools && format.jsonSchema) {
+    throw unsupportedField(['response_format'], 'It can’t be combined with tools, unless tool_choice is "none".');
+  }
+  const effort = fields.reasoning_effort;
+  return toGeneration(fields, {
+    ...conversation,
+    ...offered,
+    ...format,
+    maxTokens: fields.max_completion_tokens,
+    reasoning: fields.chat_template_kwargs?.enable_thinking ?? (effort && effort !== 'none'),
+  });
+}
+
+function toFormat(format: z.output<typeof responseFormatSchema> | undefined, turns: Turn[]): Partial<AnswerRequest> {
+  if (format?.type !== 'json_schema') return format?.type === 'json_object' ? { jsonSchema: {} } : {};
+  const { description, schema } = format.json_schema;
+  if (!schema) return { jsonSchema: {} };
+  requireEnforceable(schema, ['response_format', 'json_schema', 'schema']);
+  // The grammar enforces the shape, but only the prompt can tell the model what the fields mean.
+  const instruction = [description, `Answer with JSON that follows this schema:\n${JSON.stringify(schema)}`];
+  return {
+    jsonSchema: schema,
+    prompt: withInstruction(turns, instruction.filter(Boolean).join('\n')),
+  };
+}
+
+function withInstruction(turns: Turn[], instruction: string): Turn[] {
+  const [first, ...rest] = turns;
+  if (first?.role !== 'system') return [{ role: 'system', text: instruction }, ...turns];
+  return [{ role: 'system', text: `${first.text}\n\n${instruction}` }, ...rest];
+}

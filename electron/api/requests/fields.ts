@@ -1,0 +1,105 @@
+import { z } from 'zod';
+import { type AnswerRequest, samplingSchema } from '../../contract/answer.ts';
+import { badField, type FieldPath, unsupportedField } from '../errors.ts';
+
+const MAX_STOP_STRINGS = 64;
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** Clients send null for a field that they leave unset. */
+export function nullAsAbsent<Schema extends z.ZodType>(schema: Schema): z.ZodPreprocess<Schema> {
+  const withoutNulls = (value: unknown): unknown =>
+    isRecord(value) ? Object.fromEntries(Object.entries(value).filter(([, field]) => field !== null)) : value;
+  return z.preprocess(withoutNulls, schema);
+}
+
+/** A field that changes nothing in the answer. */
+export const ignored = z.unknown().optional();
+
+/** A feature that Headroom lacks, whose field may still be sent with the value that asks for nothing. */
+export function only(value: string | number | boolean): z.ZodType {
+  return z.literal(value, `Headroom supports only ${JSON.stringify(value)} here.`).optional();
+}
+
+export const oneOrMany = <Item extends z.ZodType>(list: z.ZodArray<Item>): z.ZodPreprocess<z.ZodArray<Item>> =>
+  z.preprocess((value) => (Array.isArray(value) ? value : [value]), list);
+
+/** Throws for the first field that is wrong, unknown or unsupported, naming it. */
+export function parseFields<Schema extends z.ZodType>(
+  schema: Schema,
+  value: unknown,
+  at: FieldPath = [],
+): z.output<Schema> {
+  const { data, error } = schema.safeParse(value);
+  const issue = error?.issues[0];
+  if (!issue) return data as z.output<Schema>;
+  const path = [...at, ...issue.path];
+  if (issue.code !== 'unrecognized_keys') throw badField(path, issue.message);
+  throw unsupportedField([...path, ...issue.keys.slice(0, 1)], 'Headroom does not support this field.');
+}
+
+const sampling = samplingSchema.shape;
+
+export const modelField = z.string().optional();
+
+/** What chats and plain completions have in common. */
+export const generationSchema = z.strictObject({
+  model: modelField,
+  stream: z.boolean().optional(),
+  stream_options: z.object({ include_usage: z.boolean().nullish() }).optional(),
+  max_tokens: z.int().min(1).or(z.literal(-1)).optional(),
+  stop: oneOrMany(z.array(z.string()).max(MAX_STOP_STRINGS)).optional(),
+  seed: z.number().refine(Number.isInteger, 'Give a whole number.').optional(),
+  temperature: sampling.temperature,
+  top_p: sampling.topP,
+  frequency_penalty: sampling.frequencyPenalty,
+  presence_penalty: sampling.presencePenalty,
+  // These four are llama-server's and vLLM's.
+  top_k: z.int().min(-1).optional(),
+  min_p: sampling.minP,
+  repeat_penalty: sampling.repeatPenalty,
+  repetition_penalty: sampling.repeatPenalty,
+  n: only(1),
+  logprobs: only(false),
+  logit_bias: z.strictObject({}).optional(),
+  ignore_eos: only(false),
+  user: ignored,
+  cache_prompt: ignored,
+  keep_alive: ignored,
+});
+
+export interface Generation {
+  model: string | undefined;
+  request: AnswerRequest;
+  stream: boolean;
+  streamUsage: boolean;
+}
+
+export function toGeneration(fields: z.output<typeof generationSchema>, own: AnswerRequest): Generation {
+  return {
+    model: fields.model,
+    stream: fields.stream ?? false,
+    streamUsage: fields.stream_options?.include_usage ?? false,
+    request: {
+      ...own,
+      overflow: 'refuse',
+      maxTokens: own.maxTokens ?? unlessMinusOne(fields.max_tokens),
+      stop: fields.stop?.filter(Boolean),
+      sampling: {
+        temperature: fields.temperature,
+        topP: fields.top_p,
+        topK: fields.top_k && Math.max(0, fields.top_k),
+        minP: fields.min_p,
+        repeatPenalty: fields.repeat_penalty ?? fields.repetition_penalty,
+        frequencyPenalty: fields.frequency_penalty,
+        presencePenalty: fields.presence_penalty,
+        // The engine's seed has 32 bits, OpenAI's 64.
+        seed: fields.seed && unlessMinusOne(fields.seed) && fields.seed >>> 0,
+      },
+    },
+  };
+}
+
+/** Clients of llama-server say "no limit" and "any seed" with -1. */
+const unlessMinusOne = (value: number | undefined): number | undefined => (value === -1 ? undefined : value);

@@ -1,0 +1,130 @@
+// A schema is enforced by a grammar (native/host/grammar.ts), which would pass over a keyword that it doesn't know.
+import { z } from 'zod';
+import { badField, type FieldPath, unsupportedField } from '../errors.ts';
+import { isRecord, oneOrMany, parseFields } from './fields.ts';
+
+const MAX_SUBSCHEMAS = 2000;
+
+const count = z.int().min(0);
+const alternatives = z.array(z.unknown()).min(1);
+
+/** Every keyword that the grammar follows, with the values for which it does. */
+const keywordsSchema = z
+  .object({
+    type: oneOrMany(z.array(z.enum(['string', 'number', 'integer', 'boolean', 'null', 'array', 'object'])).min(1)),
+    $ref: z.string(),
+    anyOf: alternatives,
+    oneOf: alternatives,
+    allOf: alternatives.max(1, 'Headroom can’t combine several schemas.'),
+    const: z.unknown(),
+    enum: alternatives,
+    minLength: count,
+    maxLength: count,
+    format: z.enum(['date-time', 'date', 'time'], 'Headroom can enforce only date-time, date and time.'),
+    minimum: z.number(),
+    maximum: z.number(),
+    exclusiveMinimum: z.number(),
+    exclusiveMaximum: z.number(),
+    items: z.union([z.boolean(), z.looseObject({})], 'Give one schema. A tuple goes in prefixItems.'),
+    prefixItems: z.array(z.unknown()),
+    minItems: count,
+    maxItems: count,
+    uniqueItems: z.literal(false, 'Headroom can’t enforce this keyword.'),
+    properties: z.custom<Record<string, unknown>>(isRecord, 'Give an object.'),
+    required: z.array(z.string()),
+    additionalProperties: z.unknown(),
+    propertyNames: z.strictObject({ type: z.literal('string') }),
+  })
+  .partial();
+type Keywords = z.output<typeof keywordsSchema>;
+
+/** Keywords that rule no value out. */
+const ANNOTATION =
+  /^(\$(schema|id|comment|defs)|definitions|title|description|default|examples?|deprecated|readOnly|writeOnly|nullable|discriminator|x-.*)$/;
+/** Where one of these is given, the grammar follows nothing else. */
+const STANDALONE = ['$ref', 'const', 'enum', 'anyOf', 'oneOf', 'allOf'] as const;
+const BOUNDS = ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum'] as const;
+
+type Subschema = [schema: unknown, path: FieldPath];
+
+/** Refuses, by its path, the first keyword that an answer might not obey. */
+export function requireEnforceable(root: object, rootPath: FieldPath): void {
+  const pending: Subschema[] = [[root, rootPath]];
+  const references = new Set(['#']);
+  for (const [schema, path] of pending) {
+    if (schema === true) continue;
+    const keywords = readKeywords(schema, path);
+    checkCombination(keywords, path);
+    checkLimits(keywords, path);
+    if (keywords.$ref !== undefined && !references.has(keywords.$ref)) {
+      references.add(keywords.$ref);
+      pending.push(resolve(keywords.$ref, [root, rootPath], path));
+    }
+    for (const subschema of subschemasOf(keywords, path)) pending.push(subschema);
+    if (pending.length > MAX_SUBSCHEMAS) throw badField(rootPath, `A schema may have ${MAX_SUBSCHEMAS} parts at most.`);
+  }
+}
+
+function readKeywords(schema: unknown, path: FieldPath): Keywords {
+  const unknown = Object.keys(isRecord(schema) ? schema : {}).find(
+    (keyword) => !Object.hasOwn(keywordsSchema.shape, keyword) && !ANNOTATION.test(keyword),
+  );
+  if (unknown !== undefined) throw unsupportedField([...path, unknown], 'Headroom can’t enforce this keyword.');
+  return parseFields(keywordsSchema, schema, path);
+}
+
+function checkCombination(keywords: Keywords, path: FieldPath): void {
+  const given = Object.keys(keywords);
+  const refuseBeside = (other: string, isDropped: (keyword: string) => boolean): void => {
+    const dropped = given.find((keyword) => keyword !== other && isDropped(keyword));
+    if (dropped) throw unsupportedField([...path, dropped], `Headroom can’t enforce this keyword beside "${other}".`);
+  };
+  const standalone = STANDALONE.find((keyword) => keyword in keywords);
+  if (standalone) return refuseBeside(standalone, (keyword) => keyword !== 'type' || !repeatsType(keywords));
+  if (keywords.format) refuseBeside('format', (keyword) => keyword.endsWith('Length'));
+
+  const [first] = given;
+  const isTyped = keywords.type ?? keywords.properties ?? keywords.items ?? keywords.prefixItems;
+  if (first && !isTyped) throw unsupportedField([...path, first], 'Headroom can enforce this only beside a "type".');
+}
+
+/** Whether `type` says only what the alternatives beside it say too. */
+function repeatsType({ type = [], anyOf, oneOf, allOf }: Keywords): boolean {
+  return (anyOf ?? oneOf ?? allOf ?? []).every(
+    (option) =>
+      isRecord(option) &&
+      (option.type ? type.some((one) => one === option.type) : STANDALONE.some((keyword) => keyword in option)),
+  );
+}
+
+function checkLimits(keywords: Keywords, path: FieldPath): void {
+  for (const [least, most] of [
+    ['minLength', 'maxLength'],
+    ['minItems', 'maxItems'],
+    ['minimum', 'maximum'],
+  ] as const) {
+    if ((keywords[least] ?? -Infinity) > (keywords[most] ?? Infinity))
+      throw badField([...path, most], `It is below ${least}.`);
+  }
+  const fractional = BOUNDS.find((bound) => !Number.isInteger(keywords[bound] ?? 0));
+  if (fractional && keywords.type?.includes('number')) {
+    throw unsupportedField([...path, fractional], 'Headroom can enforce only a whole number as a limit.');
+  }
+}
+
+function* subschemasOf(keywords: Keywords, path: FieldPath): Generator<Subschema> {
+  for (const list of ['anyOf', 'oneOf', 'allOf', 'prefixItems'] as const) {
+    for (const [index, schema] of (keywords[list] ?? []).entries()) yield [schema, [...path, list, index]];
+  }
+  for (const [name, schema] of Object.entries(keywords.properties ?? {})) yield [schema, [...path, 'properties', name]];
+  for (const rest of ['items', 'additionalProperties'] as const) {
+    if (keywords[rest]) yield [keywords[rest], [...path, rest]];
+  }
+}
+
+function resolve(reference: string, [root, rootPath]: Subschema, path: FieldPath): Subschema {
+  const [start, ...steps] = reference.split('/').map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+  const target = steps.reduce((parent, key) => Object.getOwnPropertyDescriptor(parent ?? {}, key)?.value, root);
+  if (start !== '#' || !target) throw unsupportedField([...path, '$ref'], 'It must point to a part of this schema.');
+  return [target, [...rootPath, ...steps]];
+}

@@ -1,0 +1,88 @@
+import { z } from 'zod';
+import type { AnswerPart, AnswerRequest, ToolCall, Turn } from '../../contract/answer.ts';
+import { badField, type FieldPath } from '../errors.ts';
+import { parseJson } from './body.ts';
+import { nullAsAbsent } from './fields.ts';
+
+const partSchema = z.discriminatedUnion(
+  'type',
+  [
+    z.object({ type: z.literal('text'), text: z.string() }).transform((part) => part.text),
+    z.object({ type: z.literal('refusal'), refusal: z.string() }).transform((part) => part.refusal),
+  ],
+  'Headroom reads only text, so it can’t take an image, audio or a file.',
+);
+
+const contentSchema = z
+  .preprocess(
+    (content) => (typeof content === 'string' ? [{ type: 'text', text: content }] : content),
+    z.array(partSchema, 'Give a string or a list of text parts.'),
+  )
+  .transform((texts) => texts.join('\n'));
+
+const toolCallSchema = z.object({ id: z.string(), function: z.object({ name: z.string(), arguments: z.string() }) });
+
+const assistantSchema = z.object({
+  role: z.literal('assistant'),
+  content: contentSchema.optional(),
+  reasoning_content: z.string().optional(),
+  tool_calls: z.array(toolCallSchema).optional(),
+  function_call: z.never('Use tool_calls instead.').optional(),
+  audio: z.never('Headroom reads only text.').optional(),
+});
+
+// Other keys are let through, since clients send an answer back with all that their library added to it.
+export const messageSchema = nullAsAbsent(
+  z.discriminatedUnion('role', [
+    z.object({ role: z.enum(['system', 'developer', 'user']), content: contentSchema }),
+    assistantSchema,
+    z.object({ role: z.literal('tool'), tool_call_id: z.string(), content: contentSchema }),
+  ]),
+);
+
+type Message = z.output<typeof messageSchema>;
+type AssistantMessage = z.output<typeof assistantSchema>;
+
+/** A last message from the assistant is the start of the answer, as on llama-server and Ollama. */
+export function toConversation(messages: Message[]): { prompt: Turn[] } & Pick<AnswerRequest, 'answerSoFar'> {
+  const turns: Turn[] = [];
+  for (let index = 0; index < messages.length; index++) {
+    const message = messages[index]!;
+    if (message.role === 'tool') throw badField(['messages', index, 'tool_call_id'], 'It follows no such tool call.');
+    if (message.role === 'assistant') {
+      const toolCalls = answeredCalls(message, messages, index);
+      turns.push({ role: 'assistant', parts: partsOf(message), ...(toolCalls.length > 0 && { toolCalls }) });
+      index += toolCalls.length;
+    } else {
+      turns.push({ role: message.role === 'user' ? 'user' : 'system', text: message.content });
+    }
+  }
+  const last = turns.at(-1);
+  if (last?.role !== 'assistant' || last.toolCalls) return { prompt: turns };
+  return { prompt: turns.slice(0, -1), answerSoFar: last.parts };
+}
+
+function partsOf({ reasoning_content: reasoning = '', content = '' }: AssistantMessage): AnswerPart[] {
+  const parts: AnswerPart[] = [
+    { kind: 'reasoning', text: reasoning },
+    { kind: 'text', text: content },
+  ];
+  return parts.filter((part) => part.text !== '');
+}
+
+/** The results follow the message that made the calls, in any order. */
+function answeredCalls(
+  { tool_calls: calls = [] }: AssistantMessage,
+  messages: Message[],
+  index: number,
+): (ToolCall & { result: string })[] {
+  const replies = messages.slice(index + 1, index + 1 + calls.length).filter((message) => message.role === 'tool');
+  const repliesById = Map.groupBy(replies, (reply) => reply.tool_call_id);
+  return calls.map(({ id, function: called }, position) => {
+    const path: FieldPath = ['messages', index, 'tool_calls', position];
+    const reply = repliesById.get(id)?.shift();
+    if (!reply) throw badField([...path, 'id'], 'A tool message with this call’s result must follow.');
+    const parameters = parseJson(called.arguments || '{}', [...path, 'function', 'arguments']);
+    return { name: called.name, arguments: parameters, result: reply.content };
+  });
+}

@@ -1,0 +1,95 @@
+import { z } from 'zod';
+import { HeadroomError } from '../contract/errors.ts';
+
+export interface Connection {
+  name: string;
+  url: string;
+  key: string | null;
+}
+
+const MAX_REPLY_BYTES = 16 * 2 ** 20;
+const MAX_QUOTED_CHARACTERS = 300;
+
+/** OpenAI's form, Ollama's, and vLLM's and FastAPI's. */
+export const complaintSchema = z.union([
+  z.object({ error: z.object({ message: z.string() }) }).transform((body) => body.error.message),
+  z.object({ error: z.string() }).transform((body) => body.error),
+  z.object({ message: z.string() }).transform((body) => body.message),
+  z.object({ detail: z.string() }).transform((body) => body.detail),
+]);
+
+export const remoteFailure = (message: string): HeadroomError => new HeadroomError('remote-failed', message);
+
+/** What the server said, short and without the key, which some repeat. */
+export function quote(complaint: string | undefined, { key }: Connection): string {
+  const safe = key ? complaint?.replaceAll(key, '…') : complaint;
+  return safe ? ` It says: “${safe.slice(0, MAX_QUOTED_CHARACTERS)}”` : '';
+}
+
+/** Resolves with a successful response, and explains any other. */
+export async function call(server: Connection, route: string, signal?: AbortSignal, body?: object): Promise<Response> {
+  const response = await fetch(server.url + route, {
+    method: body ? 'POST' : 'GET',
+    headers: {
+      ...(server.key && { Authorization: `Bearer ${server.key}` }),
+      ...(body && { 'Content-Type': 'application/json' }),
+    },
+    body: body && JSON.stringify(body),
+    // A chat goes only to the address that the user gave.
+    redirect: 'manual',
+    signal,
+  }).catch((error: Error) => {
+    throw unreachable(server, error);
+  });
+  if (response.ok) return response;
+  throw refusal(server, response, await readJson(response));
+}
+
+/** Undefined for a body that is cut, too large or no JSON. */
+export async function readJson(response: Response): Promise<unknown> {
+  try {
+    const chunks: Uint8Array[] = [];
+    let bytes = 0;
+    for await (const chunk of response.body ?? []) {
+      if ((bytes += chunk.length) > MAX_REPLY_BYTES) return undefined;
+      chunks.push(chunk);
+    }
+    return JSON.parse(Buffer.concat(chunks).toString());
+  } catch {
+    return undefined;
+  }
+}
+
+function unreachable({ name }: Connection, error: Error): HeadroomError {
+  const { code = '', message = '' } = (error.cause ?? {}) as Partial<NodeJS.ErrnoException>;
+  if (/CERT|SSL|TLS|SIGNATURE/.test(code)) {
+    return remoteFailure(
+      `Headroom can’t make a secure connection to ${name} (${code}). Check its certificate, and whether its address starts with http or https.`,
+    );
+  }
+  if (message === 'bad port')
+    return remoteFailure(`The port of ${name} is reserved for other services. Give the server another.`);
+  return remoteFailure(
+    `Headroom can’t reach ${name}. Check the address, and that the server is running and on your network.`,
+  );
+}
+
+function refusal(server: Connection, { status, headers }: Response, body: unknown): HeadroomError {
+  const { name } = server;
+  const said = quote(complaintSchema.safeParse(body).data, server);
+  if (status === 401 || status === 403) {
+    const problem = server.key ? 'refused the key' : 'needs a key';
+    return remoteFailure(`${name} ${problem}. Enter the right one under Settings, Remote servers.${said}`);
+  }
+  if (status === 429) {
+    const seconds = Number(headers.get('retry-after'));
+    const when = seconds > 1 ? `in ${Math.ceil(seconds)} seconds` : 'in a moment';
+    return remoteFailure(`${name} is busy, or its rate limit is reached. Try again ${when}.${said}`);
+  }
+  if (status < 400) return remoteFailure(`${name} has moved to ${headers.get('location')}. Add it at that address.`);
+  if (status === 404 && !said) return remoteFailure(`There is no OpenAI-compatible server at ${server.url}.`);
+  if (status < 500 && /context[ _](length|size)/i.test(JSON.stringify(body ?? ''))) {
+    return new HeadroomError('prompt-too-long', `This is too long for the model on ${name}.${said}`);
+  }
+  return remoteFailure(`${name} ${status < 500 ? 'refused the request' : 'failed'} (${status}).${said}`);
+}

@@ -1,0 +1,17 @@
+import { z } from 'zod';
+import { call, type Connection, readJson, remoteFailure } from './connection.ts';
+
+const TIMEOUT_MS = 15_000;
+
+const listSchema = z.object({
+  // Ollama lists null when it has no models.
+  data: z.array(z.object({ id: z.string(), type: z.unknown().optional() })).nullable(),
+});
+
+/** The ids of the server's models, without those that it marks as unable to chat. */
+export async function listModels(server: Connection): Promise<string[]> {
+  const list = listSchema.safeParse(await readJson(await call(server, '/models', AbortSignal.timeout(TIMEOUT_MS))));
+  if (!list.success) throw remoteFailure(`${server.url} answers, but not as an OpenAI-compatible server does.`);
+  const chatModels = list.data.data?.filter((model) => model.type !== 'embedding');
+  return [...new Set(chatModels?.map((model) => model.id))];
+}
