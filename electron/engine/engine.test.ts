@@ -1,0 +1,178 @@
+import { copyFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterEach, expect, it, vi } from 'vitest';
+import { tempFolder } from '../../e2e/support/cli.ts';
+import { knownTextModel, numberedWords } from '../../e2e/support/known-text.ts';
+import { locateRuntime } from '../runtime.ts';
+import { openDatabase } from '../store/database.ts';
+import { createEngine } from './engine.ts';
+import { createSelection } from './selection.ts';
+
+const RIVERS = 'Nile, Amazon, Danube.';
+const PATIENT = { timeout: 60_000 };
+const engines = [];
+afterEach(() => Promise.all(engines.splice(0).map((engine) => engine.close())));
+
+function start(home = tempFolder()) {
+  const runtime = { ...locateRuntime(), hostScript: join(import.meta.dirname, '../../native/host/main.ts') };
+  const core = { home, db: openDatabase(home), runtime, env: process.env };
+  const engine = createEngine(core);
+  engine.settings.set({ threads: 1, backend: 'cpu' });
+  engines.push(engine);
+
+  async function ask(model, question = 'Name three rivers.', { onEvent, signal, ...request } = {}) {
+    const events = [];
+    const summary = await engine.answer(
+      model,
+      { prompt: [{ role: 'user', text: question }], ...request },
+      { signal, onEvent: (event) => (events.push(event), onEvent?.(event)) },
+    );
+    const ofType = (type) => events.filter((event) => event.type === type);
+    return {
+      ...summary,
+      ofType,
+      text: ofType('part')
+        .map(({ part }) => part.text)
+        .join(''),
+    };
+  }
+  return { home, engine, ask, selection: createSelection(core, engine), state: () => engine.activity.get().state };
+}
+
+const isRunning = (pid) => {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+};
+
+it('loads a model once for many questions, and ends its process when another is asked for', async () => {
+  const { ask, state } = start();
+  const [rivers, colours] = [{ path: await knownTextModel(RIVERS) }, { path: await knownTextModel('Red and green.') }];
+
+  const [first, second] = await Promise.all([ask(rivers), ask(rivers)]);
+  const { pid } = state();
+  const other = await ask(colours);
+
+  expect([first.text, second.text, other.text]).toEqual([RIVERS, RIVERS, 'Red and green.']);
+  expect([first, second, other].map((answer) => answer.ofType('started').length)).toEqual([1, 0, 1]);
+  expect(isRunning(pid)).toBe(false);
+});
+
+it('plans a larger context when a chat outgrows the first, unless the size is fixed', async () => {
+  const { ask } = start();
+  const path = await knownTextModel(RIVERS);
+  const long = 'x'.repeat(8300);
+
+  const grown = await ask({ path }, long);
+  const fixed = await ask({ path, settings: { contextSize: 1024 } }, long);
+
+  expect(grown.text).toBe(RIVERS);
+  expect(grown.ofType('plan').at(-1).plan.contextSize).toBeGreaterThan(9000);
+  expect(grown.ofType('context')[0].use.questionCut).toBe(false);
+  expect(fixed.ofType('plan').map(({ plan }) => plan.contextSize)).toEqual([1024]);
+  expect(fixed.ofType('context')[0].use.questionCut).toBe(true);
+});
+
+it('keeps the loaded model when the next file turns out not to be one', async () => {
+  const { ask, state, selection } = start();
+  const path = await knownTextModel(RIVERS);
+  await ask({ path });
+  const { pid } = state();
+
+  selection.select({ kind: 'local', path: import.meta.filename, name: 'not a model' });
+
+  await vi.waitFor(() => expect(selection.get().state.failure?.cause).toBe('model-corrupt'), PATIENT);
+  expect(state()).toMatchObject({ kind: 'ready', pid });
+});
+
+it('goes on answering after the loaded model’s file is removed', async () => {
+  const { ask } = start();
+  const path = join(tempFolder(), 'rivers.gguf');
+  copyFileSync(await knownTextModel(RIVERS), path);
+  await ask({ path });
+
+  rmSync(path);
+
+  expect((await ask({ path })).text).toBe(RIVERS);
+});
+
+it('reports and replaces a process that dies between two questions', async () => {
+  const { ask, engine, state } = start();
+  const path = await knownTextModel(RIVERS);
+  await ask({ path });
+  const { pid } = state();
+
+  process.kill(pid, 'SIGKILL');
+
+  await vi.waitFor(() => expect(engine.reports.list()).toMatchObject([{ outcome: 'recovered' }]), PATIENT);
+  expect((await ask({ path })).text).toBe(RIVERS);
+  expect(state().pid).not.toBe(pid);
+});
+
+it('stops an answer whose process is frozen, and a load before it has begun', async () => {
+  const { ask, state } = start();
+  const path = await knownTextModel(numberedWords(200), { weightMiB: 128 });
+  const stop = new AbortController();
+  function onEvent({ type }) {
+    if (type !== 'part' || stop.signal.aborted) return;
+    process.kill(state().pid, 'SIGSTOP');
+    stop.abort();
+  }
+
+  expect(await ask({ path }, 'Count.', { signal: stop.signal, onEvent })).toMatchObject({
+    stopReason: 'stopped',
+    text: 'w0001',
+  });
+  expect(await ask({ path }, 'Count.', { signal: stop.signal })).toMatchObject({ stopReason: 'stopped', text: '' });
+});
+
+it('remembers a remedy that worked, but not right after sleep, and gives it up at the next waking', async () => {
+  const path = await knownTextModel(RIVERS);
+  async function crashTwice({ ask }) {
+    let crashes = 0;
+    const onEvent = ({ type, pid }) => type === 'started' && crashes++ < 2 && process.kill(pid, 'SIGSEGV');
+    const answer = await ask({ path }, 'Rivers?', { onEvent });
+    expect(answer.text).toBe(RIVERS);
+    return answer.ofType('plan').map(({ plan }) => plan.batchSize);
+  }
+
+  const awake = start();
+  const [normal, , cured] = await crashTwice(awake);
+  const relaunched = start(awake.home);
+  expect(cured).toBeLessThan(normal);
+  expect((await relaunched.ask({ path })).ofType('plan')[0].plan.batchSize).toBe(cured);
+  await relaunched.engine.forgetCure(path);
+  expect((await relaunched.ask({ path })).ofType('plan')[0].plan.batchSize).toBe(normal);
+
+  const woken = start();
+  woken.engine.wake();
+  await crashTwice(woken);
+  expect(woken.state().cure).toBeNull();
+  woken.engine.wake();
+  expect((await woken.ask({ path })).ofType('plan')[0].plan.batchSize).toBe(normal);
+});
+
+it('unloads a model that has been idle for the chosen time', async () => {
+  const { ask, engine, state } = start();
+  engine.idleMinutes.set(0.002);
+
+  const [{ pid }] = (await ask({ path: await knownTextModel(RIVERS) })).ofType('started');
+
+  await vi.waitFor(() => expect(state()).toEqual({ kind: 'idle' }), PATIENT);
+  expect(isRunning(pid)).toBe(false);
+});
+
+it('times several plans, keeps one, and loads that one at the next launch', async () => {
+  const { selection, state, home } = start();
+  const path = await knownTextModel(RIVERS);
+  selection.select({ kind: 'local', path, name: 'rivers' });
+
+  const { trials } = (await Array.fromAsync(selection.tune())).at(-1);
+
+  expect(trials.length).toBeGreaterThan(1);
+  expect(trials.filter(({ kept }) => kept)).toHaveLength(1);
+  expect(trials.every(({ tokensPerSecond }) => tokensPerSecond > 0)).toBe(true);
+  expect((await start(home).engine.plan({ path })).batchSize).toBe(state().plan.batchSize);
+});

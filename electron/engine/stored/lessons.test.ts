@@ -1,0 +1,36 @@
+import { expect, it } from 'vitest';
+import { tempFolder } from '../../../e2e/support/cli.ts';
+import { openDatabase } from '../../store/database.ts';
+import { createLessons, describeSetup, restrictionsUnder } from './lessons.ts';
+
+const cure = {
+  restrictions: { splitInputLimit: 30, maxContextSize: 4096 },
+  actions: ['Cured.'],
+  settings: { gpuLayers: 19 },
+};
+const scope = (gpu = {}, engine = 'engine 1') => ({
+  model: 'model',
+  backendSetting: 'auto',
+  setup: describeSetup({ gpus: [{ backend: 'vulkan', name: 'RX 580', driver: '24.1', freeBytes: 1, ...gpu }] }, engine),
+});
+
+it.each([
+  ['GPU', scope({ name: 'RX 7600' })],
+  ['driver', scope({ driver: '25.0' })],
+  ['engine', scope({}, 'engine 2')],
+])('drops a cure when the %s changes', (_, changed) => {
+  const lessons = createLessons(openDatabase(tempFolder()));
+  lessons.remember(scope(), 'cure', cure);
+
+  expect(lessons.recall(scope({ freeBytes: 2 }), 'cure')).toEqual(cure);
+  expect(lessons.recall({ ...scope(), model: 'another' }, 'cure')).toBeNull();
+  expect(lessons.recall(changed, 'cure')).toBeNull();
+  expect(lessons.recall(scope(), 'cure')).toBeNull();
+});
+
+it('lets a new setting outrank a cure, but not the setting that crashed', () => {
+  expect(restrictionsUnder({ gpuLayers: 19 }, cure)).toEqual(cure.restrictions);
+  expect(restrictionsUnder({}, cure)).toEqual(cure.restrictions);
+  expect(restrictionsUnder({ gpuLayers: 20 }, cure)).toEqual({ maxContextSize: 4096 });
+  expect(restrictionsUnder({ contextSize: 8192 }, cure)).toEqual({ splitInputLimit: 30 });
+});
