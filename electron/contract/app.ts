@@ -27,8 +27,8 @@ export const appContract = {
   appearance: oc.output(type<Appearance>()),
   saveAppearance: oc.input(appearanceSchema),
   requests: oc.output(eventIterator(type<AppRequest>())),
-  /** Takes dropped or chosen files and folders. */
-  open: oc.input(z.object({ paths: z.array(z.string()) })).output(type<Opened>()),
+  /** Takes dropped or chosen files and folders. With `expectModels`, anything else is refused. */
+  open: oc.input(z.object({ paths: z.array(z.string()), expectModels: z.boolean().optional() })).output(type<Opened>()),
   /** Asks for a model file; null where the user cancels. */
   chooseModel: oc.output(type<string | null>()),
   /** Opens a web or mail address in the user's own program. */

@@ -1,5 +1,49 @@
+import { statSync } from 'node:fs';
+import { basename } from 'node:path';
+import { implement, type Router } from '@orpc/server';
+import { BrowserWindow, clipboard, shell } from 'electron';
+import { appContract, type Opened } from '../../contract/app.ts';
 import type { Services } from '../../services.ts';
+import { applyTheme, savedAppearance } from '../appearance.ts';
+import { chooseModelFile } from '../desktop/index.ts';
+import { takeRequests } from '../requests.ts';
 
-export function appRoutes(_services: Services) {
-  return {};
+export function appRoutes(services: Services): Router<typeof appContract, object> {
+  const route = implement(appContract);
+  const appearance = savedAppearance(services.core.db);
+  return {
+    appearance: route.appearance.handler(() => appearance.get()),
+    saveAppearance: route.saveAppearance.handler(({ input }) => {
+      appearance.set(input);
+      applyTheme(input);
+    }),
+    requests: route.requests.handler(({ signal }) => takeRequests(signal)),
+    open: route.open.handler(({ input }) => open(services, input.paths, input.expectModels)),
+    chooseModel: route.chooseModel.handler(() => {
+      const [window] = BrowserWindow.getAllWindows();
+      return window ? chooseModelFile(window) : null;
+    }),
+    openLink: route.openLink.handler(({ input }) => shell.openExternal(input.url)),
+    copyText: route.copyText.handler(({ input }) => clipboard.writeText(input.text)),
+  };
+}
+
+async function open({ models, selection, chats }: Services, paths: string[], expectModels = false): Promise<Opened> {
+  const added = await models.add(paths);
+  if (added.models[0]) selection.select(added.models[0]);
+
+  const opened: Opened = {
+    models: added.models.map(({ name }) => name),
+    exports: [],
+    documents: [],
+    refusals: added.refusals,
+  };
+  for (const path of added.others) {
+    if (expectModels) opened.refusals.push(`${basename(path)} is not a GGUF model.`);
+    else if (await chats.isExport(path)) opened.exports.push(path);
+    else if (statSync(path).isDirectory())
+      opened.refusals.push(`The folder ${basename(path)} holds no models or chats.`);
+    else opened.documents.push(path);
+  }
+  return opened;
 }

@@ -1,0 +1,38 @@
+import { join } from 'node:path';
+import { BrowserWindow, type ContextMenuParams, Menu, nativeTheme, type Rectangle } from 'electron';
+import { backgroundColor } from './appearance.ts';
+import { PAGE_URL } from './page.ts';
+
+export function createWindow(place: Partial<Rectangle>): BrowserWindow {
+  const window = new BrowserWindow({
+    ...place,
+    title: 'Headroom',
+    minWidth: 480,
+    minHeight: 480,
+    backgroundColor: backgroundColor(),
+    webPreferences: {
+      preload: join(import.meta.dirname, 'preload.cjs'),
+      sandbox: true,
+      contextIsolation: true,
+      nodeIntegration: false,
+      spellcheck: process.platform === 'darwin',
+    },
+  });
+
+  const repaint = (): void => window.setBackgroundColor(backgroundColor());
+  nativeTheme.on('updated', repaint);
+  window.on('closed', () => nativeTheme.off('updated', repaint));
+  window.webContents.on('context-menu', (_event, clicked) => showTextMenu(clicked));
+  // Chats and the model live in the main process, so a page that dies loses nothing by starting again.
+  window.webContents.on('render-process-gone', (_event, { reason }) => {
+    if (reason === 'crashed' || reason === 'killed' || reason === 'oom') window.reload();
+  });
+  void window.loadURL(PAGE_URL);
+  return window;
+}
+
+function showTextMenu({ isEditable, selectionText }: ContextMenuParams): void {
+  if (!isEditable && !selectionText) return;
+  const roles = isEditable ? (['cut', 'copy', 'paste', 'selectAll'] as const) : (['copy'] as const);
+  Menu.buildFromTemplate(roles.map((role) => ({ role }))).popup();
+}
