@@ -16,6 +16,9 @@ export interface Navigation {
   isSidebarOpen: boolean;
 }
 
+/** Below Tailwind's `md` the sidebar covers the screen, so it closes when something is opened. */
+const wideWindow = matchMedia('(min-width: 48rem)');
+
 export const navigation = createStore<Navigation>({
   screen: 'chat',
   chatId: null,
@@ -23,8 +26,10 @@ export const navigation = createStore<Navigation>({
   crashReportId: null,
   importRequest: null,
   isPaletteOpen: false,
-  isSidebarOpen: true,
+  isSidebarOpen: wideWindow.matches,
 });
+
+wideWindow.addEventListener('change', () => navigate({ isSidebarOpen: wideWindow.matches }));
 
 export function useNavigation(): Navigation {
   return useStore(navigation);
@@ -34,12 +39,16 @@ export function navigate(change: Partial<Navigation>): void {
   navigation.set({ ...navigation.get(), ...change });
 }
 
+function show(destination: Partial<Navigation>): void {
+  navigate({ ...destination, isSidebarOpen: navigation.get().isSidebarOpen && wideWindow.matches });
+}
+
 export function openScreen(screen: Screen): void {
-  navigate({ screen, jump: null });
+  show({ screen, jump: null });
 }
 
 export function openChat(chatId: string, messageId?: number | null): void {
-  navigate({ screen: 'chat', chatId, jump: messageId ? { messageId } : null });
+  show({ screen: 'chat', chatId, jump: messageId ? { messageId } : null });
 }
 
 export function openCrashReport(crashReportId: string | null): void {

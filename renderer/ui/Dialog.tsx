@@ -11,17 +11,19 @@ interface DialogProps {
   onClose: () => void;
   size?: keyof typeof WIDTHS;
   role?: 'dialog' | 'alertdialog';
+  /** Whether a click outside closes it. */
+  isDismissable?: boolean;
   /** Buttons, the main one last. */
   footer?: ReactNode;
   children: ReactNode;
 }
 
 /** A modal that is open for as long as it is rendered. */
-export function Dialog({ title, onClose, size = 'md', role, footer, children }: DialogProps) {
+export function Dialog({ title, onClose, size = 'md', role, isDismissable = true, footer, children }: DialogProps) {
   return (
     <ModalOverlay
       isOpen
-      isDismissable
+      isDismissable={isDismissable}
       onOpenChange={onClose}
       className="fixed inset-0 z-40 flex items-center justify-center bg-scrim p-6"
     >

@@ -1,0 +1,103 @@
+import { EyeOff, Play } from 'lucide-react';
+import type { ContextUse } from '../../electron/contract/answer.ts';
+import type { Activity, Passage } from '../../electron/contract/chats.ts';
+import { runCommand } from '../commands.ts';
+import { rpc } from '../rpc.ts';
+import { Button } from '../ui/Button.tsx';
+import { Disclosure } from '../ui/Disclosure.tsx';
+import { AnswerActions } from './AnswerActions.tsx';
+import { AnswerBody } from './AnswerBody.tsx';
+import { FailureNotice } from './FailureNotice.tsx';
+import type { MessageProps } from './MessageActions.tsx';
+import { useModel } from './model.ts';
+import { describeActivity, describeOverflow, EARLY_ENDINGS } from './words.ts';
+
+export function Answer(props: MessageProps) {
+  const { message, isLast } = props;
+  const { passages, context } = message.details;
+  return (
+    <div className="flex flex-col gap-2 pb-3">
+      <article aria-label="Answer" aria-busy={message.status === 'streaming'} className="flex flex-col gap-2">
+        <AnswerBody message={message} />
+        {message.activity && <Working activity={message.activity} />}
+      </article>
+      {passages && passages.length > 0 && <Passages passages={passages} />}
+      {context && (isLast || context.questionCut) && <Overflow context={context} />}
+      <Ending {...props} />
+      <AnswerActions {...props} />
+    </div>
+  );
+}
+
+function Working({ activity }: { activity: Activity }) {
+  return (
+    <div className="flex h-6 items-center gap-2 text-muted tabular-nums">
+      <span className="size-2 animate-pulse rounded-full bg-accent" />
+      {describeActivity(activity)}
+    </div>
+  );
+}
+
+function Passages({ passages }: { passages: Passage[] }) {
+  return (
+    <Disclosure title={passages.length === 1 ? '1 passage used' : `${passages.length} passages used`}>
+      <ul className="flex flex-col gap-2">
+        {passages.map(({ fileName, text }, index) => (
+          <li key={index} className="rounded-lg bg-surface px-3 py-2 wrap-anywhere">
+            <div className="text-xs font-medium text-muted">{fileName}</div>
+            <p dir="auto" className="whitespace-pre-line">
+              {text}
+            </p>
+          </li>
+        ))}
+      </ul>
+    </Disclosure>
+  );
+}
+
+function Overflow({ context }: { context: ContextUse }) {
+  const text = describeOverflow(context);
+  if (!text) return null;
+  return (
+    <p className="flex gap-2 text-xs text-muted">
+      <EyeOff aria-hidden className="mt-px size-3.5" />
+      {text}
+    </p>
+  );
+}
+
+/** Why an answer is unfinished, and for the newest one the way to go on. */
+function Ending({ chatId, message, isLast }: MessageProps) {
+  const { failure, crashes, model: author } = message.details;
+  const model = useModel() ?? author;
+
+  async function goOn(force = false): Promise<void> {
+    if (!model) return runCommand('models');
+    if (force) await rpc.engine.select({ model, force });
+    await rpc.chats.continue({ chatId, messageId: message.id, model });
+    runCommand('focus-composer');
+  }
+
+  if (failure && isLast) {
+    return (
+      <FailureNotice
+        failure={failure}
+        reportId={crashes?.at(-1)?.reportId}
+        onRetry={() => goOn()}
+        onForce={() => goOn(true)}
+      />
+    );
+  }
+  const reason = failure?.message ?? EARLY_ENDINGS[message.status];
+  if (!reason) return null;
+  return (
+    <div className="flex items-center gap-3 text-muted">
+      {reason}
+      {isLast && (
+        <Button size="sm" icon={Play} onPress={() => goOn()}>
+          Continue
+        </Button>
+      )}
+    </div>
+  );
+}

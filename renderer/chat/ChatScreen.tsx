@@ -1,0 +1,70 @@
+import { useEffect } from 'react';
+import { deferred } from '../deferred.tsx';
+import { rpc, useEngineStatus } from '../rpc.ts';
+import { Logo } from '../ui/Logo.tsx';
+import { Announcer } from './Announcer.tsx';
+import { ChatBar } from './ChatBar.tsx';
+import { Composer } from './Composer.tsx';
+import { LoadStatus } from './LoadStatus.tsx';
+import { useChat } from './useChat.ts';
+
+const MessageList = deferred(async () => (await import('./MessageList.tsx')).MessageList);
+const FirstLaunch = deferred(async () => (await import('../models/FirstLaunch.tsx')).FirstLaunch);
+
+export function ChatScreen({ chatId }: { chatId: string }) {
+  const view = useChat(chatId);
+  const last = view?.recent.at(-1);
+  const isAnswering = last?.status === 'streaming';
+  useEscapeToStop(chatId, isAnswering);
+  useEffect(() => void requestIdleCallback(MessageList.preload), []);
+
+  return (
+    <>
+      <ChatBar view={view} />
+      <div className="relative flex min-h-0 flex-1 flex-col">
+        {view && (last ? <MessageList view={view} /> : <Welcome />)}
+      </div>
+      {view && (
+        <div className="mx-auto flex w-full max-w-[calc(var(--container-column)+1.5rem)] flex-col gap-2 px-3 pb-4">
+          <LoadStatus shownFailure={last?.details.failure} />
+          <Composer view={view} isAnswering={isAnswering} />
+        </div>
+      )}
+      <Announcer message={last} />
+    </>
+  );
+}
+
+function Welcome() {
+  const status = useEngineStatus();
+  if (!status) return null;
+  return (
+    <div className="flex flex-1 flex-col items-center justify-center-safe overflow-y-auto px-6 py-4">
+      {status.model ? (
+        <div className="flex max-w-md flex-col items-center text-center">
+          <Logo className="size-10" />
+          <h1 className="mt-5 text-2xl font-medium tracking-tight">What would you like to ask?</h1>
+          <p className="mt-2 text-base wrap-anywhere text-muted">
+            {status.model.kind === 'local'
+              ? `${status.model.name} runs on this computer. What you write stays here.`
+              : `${status.model.name} runs on a server that you added. What you write is sent there.`}
+          </p>
+        </div>
+      ) : (
+        <FirstLaunch />
+      )}
+    </div>
+  );
+}
+
+/** Dialogs and menus keep their own Escape to themselves. */
+function useEscapeToStop(chatId: string, isAnswering: boolean): void {
+  useEffect(() => {
+    if (!isAnswering) return;
+    function stop(event: KeyboardEvent): void {
+      if (event.key === 'Escape' && !event.isComposing && !event.defaultPrevented) void rpc.chats.stop({ chatId });
+    }
+    window.addEventListener('keydown', stop);
+    return () => window.removeEventListener('keydown', stop);
+  }, [chatId, isAnswering]);
+}

@@ -1,0 +1,112 @@
+import { ArrowUp, Paperclip, Square } from 'lucide-react';
+import { type ClipboardEvent, useEffect, useEffectEvent, useRef, useState } from 'react';
+import type { ModelRef } from '../../electron/contract/answer.ts';
+import type { ChatView } from '../../electron/contract/chats.ts';
+import { runCommand } from '../commands.ts';
+import { rpc } from '../rpc.ts';
+import { openFiles } from '../shell/open-files.ts';
+import { shortcutOf } from '../shortcuts.ts';
+import { IconButton } from '../ui/Button.tsx';
+import { Notice } from '../ui/Notice.tsx';
+import { AttachmentTray, FitNotice, usePendingAttachments } from './attachments.tsx';
+import { ContextMeter } from './ContextMeter.tsx';
+import { modelKey, useModel } from './model.ts';
+import { QuestionInput } from './QuestionInput.tsx';
+import { ReasoningToggle } from './ReasoningToggle.tsx';
+
+export function Composer({ view, isAnswering }: { view: ChatView; isAnswering: boolean }) {
+  const chatId = view.id;
+  const model = useModel();
+  const pending = usePendingAttachments(view, model);
+  const input = useRef<HTMLTextAreaElement>(null);
+  const [text, setText] = useState(view.draft);
+  // A question sent before there is a model, or before its files are read and sized, goes once they are.
+  const [isHeld, setHeld] = useState(false);
+  const canSend = !isAnswering && !pending.needsChoice && (text.trim() !== '' || view.attachments.length > 0);
+  const readyModel = pending.isSettled ? model : null;
+
+  function write(draft: string): void {
+    setText(draft);
+    setHeld(false);
+    void rpc.chats.saveDraft({ chatId, text: draft });
+  }
+
+  async function send(to: ModelRef): Promise<void> {
+    setText('');
+    try {
+      await rpc.chats.send({ chatId, model: to, text, passagesOnly: pending.passagesOnly });
+    } catch (error) {
+      setText((typedSince) => text + typedSince);
+      throw error;
+    }
+  }
+
+  function submit(): void {
+    setHeld(canSend && !readyModel);
+    if (canSend && readyModel) void send(readyModel);
+  }
+
+  const release = useEffectEvent(submit);
+  useEffect(() => {
+    if (isHeld && readyModel) release();
+  }, [isHeld, readyModel]);
+
+  function pressMainButton(): void {
+    if (isAnswering) void rpc.chats.stop({ chatId });
+    else submit();
+    input.current?.focus();
+  }
+
+  return (
+    <>
+      {isHeld && !model && (
+        <Notice>Choose a model or drop one here, and Headroom will send your question to it.</Notice>
+      )}
+      <FitNotice pending={pending} />
+      <div className="rounded-2xl border border-line-strong bg-raised transition-colors has-[textarea:focus]:border-accent">
+        <AttachmentTray chatId={chatId} pending={pending} />
+        <QuestionInput
+          ref={input}
+          id="composer"
+          aria-label="Message"
+          data-model={model && modelKey(model)}
+          placeholder="Ask anything"
+          value={text}
+          onChange={write}
+          onEnter={submit}
+          onPaste={pasteFiles}
+        />
+        <div className="flex items-center gap-1 p-2">
+          <IconButton
+            icon={Paperclip}
+            label="Attach files"
+            shortcut={shortcutOf('attach-files')}
+            onPress={() => runCommand('attach-files')}
+          />
+          <ReasoningToggle view={view} />
+          <div className="flex-1" />
+          <ContextMeter messages={view.recent} />
+          <IconButton
+            variant="primary"
+            icon={isAnswering ? Square : ArrowUp}
+            label={isAnswering ? 'Stop' : 'Send'}
+            shortcut={isAnswering ? 'Esc' : 'Enter'}
+            isDisabled={!isAnswering && !canSend}
+            onPress={pressMainButton}
+            className="[&_.lucide-square]:size-3 [&_.lucide-square]:fill-current"
+          />
+        </div>
+      </div>
+    </>
+  );
+}
+
+function pasteFiles(event: ClipboardEvent): void {
+  const files = [...event.clipboardData.files];
+  // Office programs put a picture of the copied text beside the text itself.
+  const isPictureOfText =
+    event.clipboardData.getData('text/plain') !== '' && files.every(({ type }) => type.startsWith('image/'));
+  if (files.length === 0 || isPictureOfText) return;
+  event.preventDefault();
+  void openFiles(files);
+}

@@ -1,0 +1,116 @@
+import { useQuery } from '@tanstack/react-query';
+import { ArrowDown, EyeOff } from 'lucide-react';
+import { memo, useEffect, useLayoutEffect, useRef, useState } from 'react';
+import { Virtualizer, type VirtualizerHandle } from 'virtua';
+import type { ChatView, Message } from '../../electron/contract/chats.ts';
+import { navigate, useNavigation } from '../navigation.ts';
+import { queries } from '../rpc.ts';
+import { IconButton } from '../ui/Button.tsx';
+import { classes } from '../ui/classes.ts';
+import { Answer } from './Answer.tsx';
+import { Question } from './Question.tsx';
+import { useStickToBottom } from './useStickToBottom.ts';
+
+const TYPICAL_ROW_PX = 140;
+const RENDERED_BEYOND_VIEW_PX = 600;
+
+/** Only the rows near the view exist, so a long chat costs what a short one does. */
+export function MessageList({ view }: { view: ChatView }) {
+  const { id: chatId, messageIds, recent, siblings } = view;
+  const scroller = useRef<HTMLDivElement>(null);
+  const list = useRef<VirtualizerHandle>(null);
+  const { isStuck, stick, release } = useStickToBottom(scroller);
+  const [foundId, setFoundId] = useState<number>();
+  const { jump } = useNavigation();
+  const last = recent.at(-1);
+  const firstSeenIndex = recent.findLast(({ details }) => details.context)?.details.context?.droppedTurns;
+
+  const startedId = last?.status === 'streaming' ? last.id : null;
+  useLayoutEffect(() => {
+    if (startedId !== null) stick();
+  }, [startedId, stick]);
+
+  const jumpIndex = jump ? messageIds.indexOf(jump.messageId) : -1;
+  useEffect(() => {
+    if (!jump || jumpIndex < 0) return;
+    release();
+    list.current?.scrollToIndex(jumpIndex, { align: 'start', offset: -16 });
+    setFoundId(jump.messageId);
+    navigate({ jump: null });
+  }, [jump, jumpIndex, release]);
+
+  return (
+    <>
+      <h1 className="sr-only">{view.title}</h1>
+      <div
+        ref={scroller}
+        role="region"
+        aria-label="Conversation"
+        // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- the arrow keys scroll it
+        tabIndex={0}
+        className="min-h-0 flex-1 overflow-y-auto -outline-offset-2 [overflow-anchor:none] [scrollbar-gutter:stable_both-edges]"
+      >
+        <Virtualizer ref={list} data={messageIds} itemSize={TYPICAL_ROW_PX} bufferSize={RENDERED_BEYOND_VIEW_PX}>
+          {(messageId, index) => (
+            <div
+              key={messageId}
+              data-newest-message={messageId === last?.id ? messageId : undefined}
+              className="mx-auto max-w-column px-4 py-1"
+            >
+              {index > 0 && index === firstSeenIndex && <ContextEdge />}
+              <Row
+                chatId={chatId}
+                messageId={messageId}
+                known={recent.find(({ id }) => id === messageId)}
+                siblings={siblings[messageId]}
+                isLast={messageId === last?.id}
+                isFound={messageId === foundId}
+              />
+            </div>
+          )}
+        </Virtualizer>
+      </div>
+      {!isStuck && (
+        <IconButton
+          variant="secondary"
+          icon={ArrowDown}
+          label="Go to the end"
+          onPress={stick}
+          className="absolute bottom-3 self-center rounded-full! shadow-float"
+        />
+      )}
+    </>
+  );
+}
+
+interface RowProps {
+  chatId: string;
+  messageId: number;
+  /** The message, where the chat's view holds it. */
+  known: Message | undefined;
+  siblings: number[] | undefined;
+  isLast: boolean;
+  isFound: boolean;
+}
+
+const Row = memo(function Row({ messageId, known, isFound, ...place }: RowProps) {
+  const { data } = useQuery(queries.chats.message.queryOptions({ input: { messageId }, enabled: !known }));
+  const message = known ?? data;
+  if (!message) return <div style={{ height: TYPICAL_ROW_PX }} />;
+  return (
+    <div className={classes('group/row rounded-xl px-2 pt-2', isFound && 'animate-found')}>
+      {message.role === 'user' ? <Question message={message} {...place} /> : <Answer message={message} {...place} />}
+    </div>
+  );
+});
+
+function ContextEdge() {
+  return (
+    <div className="flex items-center gap-2 px-2 pb-3 text-xs text-muted">
+      <span className="flex-1 border-t" />
+      <EyeOff aria-hidden className="size-3.5" />
+      The model no longer sees the messages above
+      <span className="flex-1 border-t" />
+    </div>
+  );
+}

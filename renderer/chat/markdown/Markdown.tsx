@@ -1,0 +1,64 @@
+import { useQuery } from '@tanstack/react-query';
+import { memo, useMemo } from 'react';
+import { Streamdown, type StreamdownProps } from 'streamdown/core';
+import { classes } from '../../ui/classes.ts';
+import { withDoubleDollars } from './dollars.ts';
+import { ELEMENTS } from './elements.tsx';
+import { rehypeDisplayMath } from './display-math.ts';
+import { rehypeSeams } from './seams.ts';
+
+type RehypePlugins = NonNullable<StreamdownProps['rehypePlugins']>;
+
+/** Unfinished emphasis and code are closed while text streams. Nothing is hidden. */
+const WHILE_GROWING = { htmlTags: false, linkMode: 'text-only' } as const;
+
+interface Props {
+  text: string;
+  isGrowing: boolean;
+  /** Offsets in the text at which to draw a crash's tick. */
+  seams?: number[];
+  className?: string;
+}
+
+/** Model text as Markdown. Streamdown's core has no HTML parser, so markup in the text stays text. */
+export const Markdown = memo(function Markdown({ text, isGrowing, seams = [], className }: Props) {
+  const source = withDoubleDollars(text);
+  const math = useWhenNeeded('math', source.includes('$$'), () => import('./math.ts'));
+  const highlight = useWhenNeeded('highlight', /```|~~~/.test(source), () => import('rehype-highlight'));
+  const seamList = seams.map((offset) => withDoubleDollars(text.slice(0, offset)).length).join();
+
+  const plugins = useMemo(() => ({ math: math?.math }), [math]);
+  const rehypePlugins = useMemo(() => {
+    const list: RehypePlugins = [rehypeDisplayMath];
+    if (seamList) list.push([rehypeSeams, seamList.split(',').map(Number)]);
+    if (highlight) list.push([highlight.default, { plainText: ['math'] }]);
+    return list;
+  }, [highlight, seamList]);
+
+  return (
+    <Streamdown
+      dir="auto"
+      className={classes('prose space-y-0', className)}
+      components={ELEMENTS}
+      plugins={plugins}
+      rehypePlugins={rehypePlugins}
+      parseIncompleteMarkdown={isGrowing}
+      remend={WHILE_GROWING}
+    >
+      {source}
+    </Streamdown>
+  );
+});
+
+/** A heavy library, loaded by the first text that needs it. */
+function useWhenNeeded<Module>(name: string, isNeeded: boolean, load: () => Promise<Module>): Module | undefined {
+  const { data } = useQuery({
+    queryKey: ['library', name],
+    queryFn: load,
+    enabled: isNeeded,
+    staleTime: Infinity,
+    gcTime: Infinity,
+    structuralSharing: false,
+  });
+  return isNeeded ? data : undefined;
+}

@@ -1,0 +1,62 @@
+import { type RefObject, useLayoutEffect, useMemo, useRef, useState } from 'react';
+
+const NEAR_BOTTOM_PX = 8;
+
+interface Sticking {
+  isStuck: boolean;
+  stick(): void;
+  release(): void;
+}
+
+/** Keeps the end of growing content in view until the reader scrolls up, and again once they return to it. */
+export function useStickToBottom(scroller: RefObject<HTMLElement | null>): Sticking {
+  const [isStuck, setStuck] = useState(true);
+  // Content can grow between a scroll and the render that it causes.
+  const isStuckNow = useRef(true);
+
+  const controls = useMemo(() => {
+    function change(value: boolean): void {
+      isStuckNow.current = value;
+      setStuck(value);
+    }
+    function stick(): void {
+      change(true);
+      scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
+    }
+    return { stick, release: () => change(false) };
+  }, [scroller]);
+
+  useLayoutEffect(() => {
+    const element = scroller.current;
+    if (!element) return;
+    const stopWatching = watchReader(element, controls);
+    const growth = new ResizeObserver(() => isStuckNow.current && controls.stick());
+    for (const box of [element, ...element.children]) growth.observe(box);
+    return () => {
+      growth.disconnect();
+      stopWatching();
+    };
+  }, [scroller, controls]);
+
+  return { isStuck, ...controls };
+}
+
+function watchReader(element: HTMLElement, { stick, release }: Omit<Sticking, 'isStuck'>): () => void {
+  let before = { top: 0, height: 0 };
+  function onScroll(): void {
+    const { scrollTop: top, scrollHeight: height, clientHeight } = element;
+    const isAtBottom = height - top - clientHeight <= NEAR_BOTTOM_PX;
+    // Content that shrinks moves the position up too, by as much.
+    const movedUp = before.top - top > Math.max(0, before.height - height) + 1;
+    if (isAtBottom && top > before.top) stick();
+    else if (movedUp && !isAtBottom) release();
+    before = { top, height };
+  }
+  function onWheel({ deltaY }: WheelEvent): void {
+    if (deltaY < 0 && element.scrollTop > 0) release();
+  }
+  const listening = new AbortController();
+  element.addEventListener('scroll', onScroll, { passive: true, signal: listening.signal });
+  element.addEventListener('wheel', onWheel, { passive: true, signal: listening.signal });
+  return () => listening.abort();
+}

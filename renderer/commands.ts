@@ -1,0 +1,66 @@
+import type { CommandId } from '../electron/contract/commands.ts';
+import { chooseAttachments } from './chat/attach.ts';
+import { navigate, navigation, openChat, openScreen } from './navigation.ts';
+import { rpc } from './rpc.ts';
+import { openModelFile } from './shell/open-files.ts';
+import { commandForKey } from './shortcuts.ts';
+import { toast, toastError } from './ui/toast.tsx';
+
+const ACTIONS: Record<CommandId, () => unknown> = {
+  'new-chat': async () => {
+    openChat(await rpc.chats.create());
+    focusWhenShown('#composer');
+  },
+  'open-model': async () => {
+    const path = await rpc.app.chooseModel();
+    if (path) await openModelFile(path);
+  },
+  'attach-files': chooseAttachments,
+  'import-chats': () => navigate({ importRequest: {} }),
+  'export-chat': async () => {
+    const { chatId } = navigation.get();
+    if (chatId && (await rpc.chats.exportMarkdown({ chatId })).saved) toast('The chat was exported.');
+  },
+  'export-all': async () => {
+    if ((await rpc.chats.exportAll()).saved) toast('All chats were exported.');
+  },
+  search: () => {
+    navigate({ isSidebarOpen: true });
+    focusWhenShown('#chat-search');
+  },
+  palette: () => navigate({ isPaletteOpen: !navigation.get().isPaletteOpen }),
+  'toggle-sidebar': () => navigate({ isSidebarOpen: !navigation.get().isSidebarOpen }),
+  'focus-composer': () => {
+    openScreen('chat');
+    focusWhenShown('#composer');
+  },
+  models: () => openScreen('models'),
+  settings: () => openScreen('settings'),
+  'unload-model': () => rpc.engine.unload(),
+};
+
+export function runCommand(id: CommandId): void {
+  ACTIONS[id]();
+}
+
+/** Carries out shortcuts, and what the menus and the system ask for. */
+export async function listenForCommands(): Promise<void> {
+  window.addEventListener('keydown', runShortcut, { capture: true });
+  for await (const request of await rpc.app.requests()) {
+    if (request.type === 'command') runCommand(request.id);
+    else openModelFile(request.path).catch(toastError);
+  }
+}
+
+function runShortcut(event: KeyboardEvent): void {
+  const id = commandForKey(event);
+  if (!id) return;
+  // Otherwise the menu would run it a second time.
+  event.preventDefault();
+  runCommand(id);
+}
+
+/** Waits two frames: a dialog that has just closed gives the focus back in the first. */
+function focusWhenShown(selector: string): void {
+  requestAnimationFrame(() => requestAnimationFrame(() => document.querySelector<HTMLElement>(selector)?.focus()));
+}

@@ -1,0 +1,3 @@
+export function DownloadsIndicator() {
+  return null;
+}

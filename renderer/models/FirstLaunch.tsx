@@ -1,0 +1,3 @@
+export function FirstLaunch() {
+  return null;
+}

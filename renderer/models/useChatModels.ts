@@ -1,0 +1,5 @@
+import type { ModelRef } from '../../electron/contract/answer.ts';
+
+export function useChatModels(): ModelRef[] {
+  return [];
+}

@@ -1,0 +1,94 @@
+import { useQuery } from '@tanstack/react-query';
+import type { LoadSettings } from '../../electron/contract/plan.ts';
+import { queries, rpc } from '../rpc.ts';
+import { NumberField } from '../ui/NumberField.tsx';
+import { Card, Row, Section } from '../ui/Page.tsx';
+import { ChoiceRow } from './ChoiceRow.tsx';
+
+const BACKENDS = [
+  { id: 'auto', label: 'Automatic' },
+  { id: 'cuda', label: 'CUDA (NVIDIA)' },
+  { id: 'vulkan', label: 'Vulkan' },
+  { id: 'metal', label: 'Metal (Apple)' },
+  { id: 'cpu', label: 'CPU only' },
+] as const;
+
+const IDLE_MINUTES = [5, 15, 30, 60];
+
+export function EngineSettings() {
+  const { data: settings, refetch } = useQuery(queries.engine.settings.queryOptions());
+  if (!settings) return null;
+
+  async function save(change: LoadSettings): Promise<void> {
+    await rpc.engine.saveSettings({ ...settings, ...change });
+    await refetch();
+  }
+  return (
+    <Section title="Memory and speed" description="Headroom chooses these by itself unless you set them.">
+      <Card>
+        <CeilingRow
+          title="Memory ceiling"
+          description="The most RAM that a model may use."
+          minValue={1}
+          value={settings.ramMiB}
+          onChange={(ramMiB) => save({ ramMiB })}
+        />
+        <CeilingRow
+          title="Graphics memory ceiling"
+          description="The most VRAM that a model may use."
+          minValue={0}
+          value={settings.vramMiB}
+          onChange={(vramMiB) => save({ vramMiB })}
+        />
+        <ChoiceRow
+          title="Backend"
+          description="How Headroom reaches the graphics card."
+          options={BACKENDS}
+          value={settings.backend ?? 'auto'}
+          onChange={(backend) => save({ backend: backend === 'auto' ? undefined : backend })}
+        />
+        <IdleRow />
+      </Card>
+    </Section>
+  );
+}
+
+interface CeilingProps {
+  title: string;
+  description: string;
+  minValue: number;
+  value: number | undefined;
+  onChange: (mebibytes: number | undefined) => void;
+}
+
+function CeilingRow({ title, description, ...field }: CeilingProps) {
+  return (
+    <Row title={title} description={description}>
+      <NumberField {...field} label={title} hideLabel step={1} unit="MB" placeholder="Automatic" className="w-48" />
+    </Row>
+  );
+}
+
+function IdleRow() {
+  const { data: minutes, refetch } = useQuery(queries.engine.idleMinutes.queryOptions());
+  if (minutes === undefined) return null;
+
+  const offered = [...new Set([...IDLE_MINUTES, ...(minutes ? [minutes] : [])])];
+  const options = [
+    ...offered.map((count) => ({ id: String(count), label: `After ${count} minutes` })),
+    { id: 'never', label: 'Never' },
+  ];
+  async function save(id: string): Promise<void> {
+    await rpc.engine.saveIdleMinutes(id === 'never' ? null : Number(id));
+    await refetch();
+  }
+  return (
+    <ChoiceRow
+      title="Unload when idle"
+      description="Frees the model's memory. It loads again with your next question."
+      options={options}
+      value={String(minutes ?? 'never')}
+      onChange={save}
+    />
+  );
+}

@@ -1,0 +1,25 @@
+import { attachFiles } from '../chat/attach.ts';
+import { navigate, openScreen } from '../navigation.ts';
+import { pathOfFile, rpc } from '../rpc.ts';
+import { toast } from '../ui/toast.tsx';
+
+/** Loads the models and imports the chats among these paths, and returns the rest. */
+async function openKnown(paths: string[], expectModels: boolean): Promise<string[]> {
+  const { models, exports, documents, refusals } = await rpc.app.open({ paths, expectModels });
+  for (const refusal of refusals) toast(refusal, { tone: 'danger' });
+  if (models.length > 0) openScreen('chat');
+  if (models.length > 1) toast(`${models.length} models were added. ${models[0]} is loading.`);
+  if (exports[0]) navigate({ importRequest: { path: exports[0] } });
+  if (exports.length > 1) toast('Headroom imports one export at a time. Drop the others next, or drop their folder.');
+  return documents;
+}
+
+export async function openModelFile(path: string): Promise<void> {
+  await openKnown([path], true);
+}
+
+/** Sends each dropped or pasted file where it belongs: the library, the history or the next question. */
+export async function openFiles(files: File[]): Promise<void> {
+  const documents = await openKnown(files.map(pathOfFile).filter(Boolean), false);
+  await attachFiles(files.filter((file) => !pathOfFile(file) || documents.includes(pathOfFile(file))));
+}
