@@ -79,9 +79,11 @@ export function applyCorrections({ corrections = [] }: ModelCosts, subject: Subj
   if (!nearest) return estimate;
   const isExact = distance(nearest, subject) === 0;
   const computeScale = isExact ? 1 : UNMEASURED_SCALE;
-  const extraBytes = isExact ? nearest.extraVramWeightBytes : Math.max(nearest.extraVramWeightBytes, 0);
+  // Weights that a GPU can't take stay in RAM. Only the measured plan may count on the side that they left.
+const moved = (bytes: number): number => (isExact ? bytes : Math.max(bytes, 0));
+const extraBytes = moved(nearest.extraVramWeightBytes);
   return {
-    ram: scaled(estimate.ram, nearest.ram, computeScale),
+    ram: scaled(estimate.ram, nearest.ram, computeScale, moved(-nearest.extraVramWeightBytes)),
     cards: estimate.cards.map((use) => scaled(use, nearest.vram, computeScale, extraBytes / estimate.cards.length)),
   };
 }
