@@ -1,1 +1,146 @@
-export const modelsContract = {};
+import { eventIterator, oc, type } from '@orpc/contract';
+import { z } from 'zod';
+import type { PlanMode } from './plan.ts';
+
+/** What the planner says of a model on this computer. `estimated` means from its size, without its header. */
+export type Fit =
+  | { kind: PlanMode; tokensPerSecond: number | null; estimated: boolean }
+  | { kind: 'too-big'; missingBytes: number; estimated: boolean };
+
+export const ORIGIN_NAMES = {
+  download: 'Downloaded',
+  added: 'Your file',
+  'lm-studio': 'LM Studio',
+  jan: 'Jan',
+  ollama: 'Ollama',
+  gpt4all: 'GPT4All',
+  'llama.cpp': 'llama.cpp',
+  'node-llama-cpp': 'node-llama-cpp',
+  'hugging-face': 'Hugging Face cache',
+} as const;
+export type Origin = keyof typeof ORIGIN_NAMES;
+
+export interface LibraryModel {
+  path: string;
+  /** Unique in the library. */
+  name: string;
+  bytes: number;
+  kind: 'chat' | 'embedding';
+  origin: Origin;
+  /** Moved, deleted, or on a drive that is unplugged. */
+  isMissing: boolean;
+  /** Why the engine can't load it. */
+  problem: string | null;
+}
+
+export const canChat = (model: LibraryModel): boolean => model.kind === 'chat' && !model.isMissing && !model.problem;
+
+export interface LibraryView {
+  models: LibraryModel[];
+  isScanning: boolean;
+}
+
+export interface CatalogueModel {
+  name: string;
+  goodFor: string;
+  licence: string;
+  bytes: number;
+  fit: Fit;
+  isRecommended: boolean;
+  /** Where the library has it already. */
+  path: string | null;
+}
+
+export interface HubRepository {
+  repo: string;
+  downloads: number;
+}
+
+/** One of a repository's models, however many parts it has. */
+export interface Quantisation {
+  /** What `download` takes. */
+  source: string;
+  name: string;
+  bytes: number;
+  fit: Fit;
+  /** Why it can't be used, where its header says so. */
+  problem: string | null;
+  isBest: boolean;
+}
+
+export interface RepositoryView {
+  quantisations: Quantisation[];
+  isReadingHeaders: boolean;
+  /** Why the headers couldn't be read. */
+  notice: string | null;
+}
+
+export type Lookup =
+  | { kind: 'repository'; repo: string; revision: string }
+  | { kind: 'file'; source: string; name: string }
+  | { kind: 'search'; repositories: HubRepository[] };
+
+export interface DownloadProgress {
+  bytes: number;
+  /** Null where the server doesn't say. */
+  totalBytes: number | null;
+  bytesPerSecond: number;
+  secondsLeft: number | null;
+  /** What holds it up, as a sentence. */
+  waitingFor: string | null;
+}
+
+export type DownloadState =
+  | { kind: 'queued' | 'running' | 'paused' }
+  | { kind: 'failed'; message: string };
+
+export interface Download {
+  id: string;
+  /** As `download` was given it. */
+  source: string;
+  name: string;
+  state: DownloadState;
+  progress: DownloadProgress;
+}
+
+export type DownloadStart = { kind: 'started' } | { kind: 'too-big'; name: string; missingBytes: number };
+
+export interface DownloadSettings {
+  folder: string;
+  hasToken: boolean;
+}
+
+const model = z.object({ path: z.string() });
+const download = z.object({ id: z.string() });
+
+export const modelsContract = {
+  /** The saved list at once, then every change. */
+  watch: oc.output(eventIterator(type<LibraryView>())),
+  /** Looks for new, changed and missing files. */
+  scan: oc,
+  fit: oc.input(model).output(type<Fit | null>()),
+  /** Deletes a download. Any other file is only forgotten. */
+  remove: oc.input(model),
+  /** Asks the user where a missing file is now. */
+  locate: oc.input(model),
+  reveal: oc.input(model),
+
+  catalogue: oc.output(type<CatalogueModel[]>()),
+  /** Takes a link, `owner/repo`, or words to search the hub for. */
+  lookUp: oc.input(z.object({ text: z.string().trim().min(1).max(2000) })).output(type<Lookup>()),
+  /** The list with estimates first, then again as each header is read. */
+  repository: oc.input(z.object({ repo: z.string(), revision: z.string() })).output(eventIterator(type<RepositoryView>())),
+
+  watchDownloads: oc.output(eventIterator(type<Download[]>())),
+  /** Reads the model's header, and queues it if it fits or with `force`. With no model chosen yet, it becomes that. */
+  download: oc.input(z.object({ source: z.string(), force: z.boolean().optional() })).output(type<DownloadStart>()),
+  pause: oc.input(download),
+  resume: oc.input(download),
+  cancel: oc.input(download),
+
+  settings: oc.output(type<DownloadSettings>()),
+  /** Asks the user for the folder that new downloads go to. */
+  chooseFolder: oc,
+  /** An empty token removes the saved one. */
+  saveToken: oc.input(z.object({ token: z.string().trim().regex(/^[!-~]*$/) })),
+};

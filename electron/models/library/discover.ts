@@ -1,0 +1,101 @@
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { z } from 'zod';
+import type { Origin } from '../../contract/models.ts';
+import { namesAModel } from '../file-names.ts';
+import { stemOf } from '../gguf/part-names.ts';
+import * as folders from './app-folders.ts';
+import { entriesOf, filesUnder } from './walk.ts';
+
+export interface Found {
+  path: string;
+  origin: Origin;
+  /** The name that its app gives it, where the file's own says nothing. */
+  name?: string;
+}
+
+const ollamaManifestSchema = z.object({ layers: z.array(z.object({ mediaType: z.string(), digest: z.string() })) });
+const janModelSchema = z.object({ model_path: z.string(), name: z.coerce.string().nullish() });
+
+const nameIfAnonymous = (path: string, name: string): string | undefined =>
+  stemOf(basename(path)).toLowerCase() === 'model' ? name : undefined;
+
+export async function inFolder(folder: string, origin: Origin): Promise<Found[]> {
+  const paths = (await filesUnder(folder)).filter((path) => namesAModel(basename(path)));
+  return paths.map((path) => ({ path, origin, name: nameIfAnonymous(path, basename(dirname(path))) }));
+}
+
+/** `registry.ollama.ai/library/llama3.2/3b` is `llama3.2:3b`, as `ollama list` has it. */
+function ollamaName(manifestPath: string): string {
+  const segments = manifestPath.split(sep);
+  const tag = segments.pop();
+  return `${segments.join('/').replace(/^registry\.ollama\.ai\/(library\/)?/, '')}:${tag}`;
+}
+
+export async function inOllama(folder: string): Promise<Found[]> {
+  const manifests = join(folder, 'manifests');
+  const found: Found[] = [];
+  for (const path of await filesUnder(manifests)) {
+    const layers = ollamaManifestSchema.safeParse(await folders.readJsonSetting(path)).data?.layers;
+    const weights = layers?.find((layer) => layer.mediaType === 'application/vnd.ollama.image.model');
+    if (!weights || !/^sha256:\w+$/.test(weights.digest)) continue;
+    const blob = join(folder, 'blobs', weights.digest.replace(':', '-'));
+    found.push({ path: blob, origin: 'ollama', name: ollamaName(relative(manifests, path)) });
+  }
+  return found;
+}
+
+async function inJan(dataFolder: string): Promise<Found[]> {
+  const models = join(dataFolder, 'llamacpp', 'models');
+  const found: Found[] = [];
+  for (const path of await filesUnder(models)) {
+    if (basename(path) !== 'model.yml') continue;
+    const { parseDocument } = await import('yaml');
+    const model = janModelSchema.safeParse(parseDocument(await folders.readSetting(path)).toJS()).data;
+    if (!model) continue;
+    const name = model.name || basename(dirname(path));
+    found.push({ path: resolve(dataFolder, model.model_path), origin: 'jan', name });
+  }
+  return found;
+}
+
+/** A repository keeps a snapshot of every revision fetched. Each file counts once, from `main` if that has it. */
+async function inCachedRepository(folder: string, origin: Origin): Promise<Found[]> {
+  const main = await folders.readSetting(join(folder, 'refs', 'main'));
+  const revisions = (await entriesOf(join(folder, 'snapshots'))).map((entry) => entry.name);
+  const byFile = new Map<string, Found>();
+  for (const revision of revisions.toSorted((a, b) => Number(a === main) - Number(b === main))) {
+    const snapshot = join(folder, 'snapshots', revision);
+    for (const { path } of await inFolder(snapshot, origin)) {
+      const name = nameIfAnonymous(path, basename(folder).split('--').at(-1)!);
+      byFile.set(relative(snapshot, path), { path, origin, name });
+    }
+  }
+  return [...byFile.values()];
+}
+
+async function inHubCache(folder: string, origin: Origin): Promise<Found[]> {
+  const repositories = (await entriesOf(folder)).filter((entry) => entry.name.startsWith('models--'));
+  const found = await Promise.all(repositories.map((entry) => inCachedRepository(join(folder, entry.name), origin)));
+  return found.flat();
+}
+
+/** llama.cpp once kept plain files in its cache, and now lays it out as the hub's. */
+async function inLlamaCpp(folder: string): Promise<Found[]> {
+  const all = await inFolder(folder, 'llama.cpp');
+  const plain = all.filter(({ path }) => !relative(folder, path).startsWith('models--'));
+  return [...plain, ...(await inHubCache(folder, 'llama.cpp'))];
+}
+
+/** The model files in other apps' folders, which are only ever read. */
+export async function discover(env: NodeJS.ProcessEnv): Promise<Found[]> {
+  const found = await Promise.all([
+    ...(await folders.lmStudioFolders(env)).map((folder) => inFolder(folder, 'lm-studio')),
+    ...folders.ollamaFolders(env).map(inOllama),
+    inJan(await folders.janDataFolder(env)),
+    ...(await folders.gpt4AllFolders(env)).map((folder) => inFolder(folder, 'gpt4all')),
+    inHubCache(folders.huggingFaceCache(env), 'hugging-face'),
+    inLlamaCpp(folders.llamaCppFolder(env)),
+    inFolder(folders.nodeLlamaCppFolder(env), 'node-llama-cpp'),
+  ]);
+  return found.flat();
+}
