@@ -4,6 +4,11 @@ export interface ByteSource {
   name: string;
   size: number;
   read(offset: number, length: number): Promise<Buffer>;
+  /**
+   * The bytes that each vocabulary took, by key and length. Quantisations of one model share theirs, so with one map
+   * between them only the first is read in full.
+   */
+  vocabularyBytes?: Map<string, number>;
 }
 
 /** The header needs bytes that the file doesn't have. */
@@ -14,7 +19,7 @@ export class HeaderAbsurd extends Error {}
 
 /** The largest vocabularies take about 16 MiB. */
 const MAX_HEADER_BYTES = 256 * 2 ** 20;
-const FIRST_READ_BYTES = 256 * 2 ** 10;
+const FIRST_READ_BYTES = 128 * 2 ** 10;
 const LARGEST_READ_BYTES = 4 * 2 ** 20;
 
 /** Moves forward through a source and holds only a window of it. Reads are synchronous once `load` has fetched them. */
@@ -29,6 +34,10 @@ export class Cursor {
     this.#source = source;
   }
 
+  get vocabularyBytes(): Map<string, number> | undefined {
+    return this.#source.vocabularyBytes;
+  }
+
   holds(length: number): boolean {
     return this.position + length <= this.#windowStart + this.#window.length;
   }
@@ -36,6 +45,8 @@ export class Cursor {
   async load(length: number): Promise<void> {
     if (this.holds(length)) return;
     this.#requireAhead(length);
+    const hasJumped = this.position > this.#windowStart + this.#window.length + FIRST_READ_BYTES;
+    if (hasJumped) this.#readBytes = FIRST_READ_BYTES;
     const wanted = Math.min(Math.max(length, this.#readBytes), this.#source.size - this.position);
     this.#window = await this.#source.read(this.position, wanted);
     this.#windowStart = this.position;

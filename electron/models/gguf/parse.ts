@@ -51,7 +51,10 @@ async function readName(cursor: Cursor): Promise<string> {
 
 async function readMetadata(cursor: Cursor, count: number): Promise<GgufHeader['metadata']> {
   const entries = [];
-  while (entries.length < count) entries.push([await readName(cursor), await readValue(cursor)] as const);
+  while (entries.length < count) {
+    const key = await readName(cursor);
+    entries.push([key, await readValue(cursor, key)] as const);
+  }
   return Object.fromEntries(entries);
 }
 

@@ -45,26 +45,36 @@ export async function readText(cursor: Cursor, length: number): Promise<string> 
   return cursor.take(length, (bytes, offset) => bytes.toString('utf8', offset, offset + length));
 }
 
-async function readTextArray(cursor: Cursor, length: number): Promise<GgufValue> {
-  if (length <= LONGEST_KEPT_TEXT_ARRAY) {
-    const texts: string[] = [];
-    while (texts.length < length) texts.push(await readText(cursor, await readLength(cursor)));
-    return texts;
-  }
+async function skipTexts(cursor: Cursor, key: string, length: number): Promise<void> {
+  const vocabulary = `${key} ${length}`;
+  const knownBytes = cursor.vocabularyBytes?.get(vocabulary);
+  if (knownBytes !== undefined) return cursor.skip(knownBytes);
+
+  const start = cursor.position;
   // A vocabulary has up to a million entries, so this waits only when the window runs out.
   for (let index = 0; index < length; index++) {
     if (!cursor.holds(8)) await cursor.load(8);
     cursor.skip(cursor.uint64());
   }
-  return { skippedLength: length };
+  cursor.vocabularyBytes?.set(vocabulary, cursor.position - start);
 }
 
-async function readArray(cursor: Cursor): Promise<GgufValue> {
+async function readTextArray(cursor: Cursor, key: string, length: number): Promise<GgufValue> {
+  if (length > LONGEST_KEPT_TEXT_ARRAY) {
+    await skipTexts(cursor, key, length);
+    return { skippedLength: length };
+  }
+  const texts: string[] = [];
+  while (texts.length < length) texts.push(await readText(cursor, await readLength(cursor)));
+  return texts;
+}
+
+async function readArray(cursor: Cursor, key: string): Promise<GgufValue> {
   await cursor.load(12);
   const type = cursor.uint32();
   const length = cursor.uint64();
   if (length > MAX_ARRAY_LENGTH) throw new HeaderAbsurd('claims a list longer than any model has');
-  if (type === STRING) return readTextArray(cursor, length);
+  if (type === STRING) return readTextArray(cursor, key, length);
 
   const { bytes, decode } = fixedType(type);
   if (length > LONGEST_KEPT_ARRAY) {
@@ -76,10 +86,10 @@ async function readArray(cursor: Cursor): Promise<GgufValue> {
 }
 
 /** Reads one metadata value, starting at its type. */
-export async function readValue(cursor: Cursor): Promise<GgufValue> {
+export async function readValue(cursor: Cursor, key: string): Promise<GgufValue> {
   await cursor.load(4);
   const type = cursor.uint32();
-  if (type === ARRAY) return readArray(cursor);
+  if (type === ARRAY) return readArray(cursor, key);
   if (type === STRING) {
     const length = await readLength(cursor);
     if (length <= LONGEST_KEPT_TEXT_BYTES) return readText(cursor, length);

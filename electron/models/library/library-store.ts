@@ -1,0 +1,78 @@
+import type { DatabaseSync } from 'node:sqlite';
+import type { Origin } from '../../contract/models.ts';
+import type { ModelCosts } from '../../planner/types.ts';
+import type { Examined, Facts } from './facts.ts';
+
+export interface Entry {
+  path: string;
+  origin: Origin;
+  name: string;
+  isForgotten: boolean;
+  isMissing: boolean;
+  downloadVersion: string | null;
+  facts: Facts;
+}
+
+const COLUMNS = 'path, origin, name, is_forgotten, is_missing, download_version, facts';
+
+function toEntry(row: Record<string, unknown>): Entry {
+  return {
+    path: row.path as string,
+    origin: row.origin as Origin,
+    name: row.name as string,
+    isForgotten: row.is_forgotten === 1,
+    isMissing: row.is_missing === 1,
+    downloadVersion: row.download_version as string | null,
+    facts: JSON.parse(row.facts as string) as Facts,
+  };
+}
+
+/** The library's table. Nothing is held in memory, since the app and the command line share it. */
+export class LibraryStore {
+  readonly #db: DatabaseSync;
+
+  constructor(db: DatabaseSync) {
+    this.#db = db;
+  }
+
+  /** Oldest first. */
+  all(): Entry[] {
+    return this.#db.prepare(`SELECT ${COLUMNS} FROM models ORDER BY rowid`).all().map(toEntry);
+  }
+
+  get(path: string): Entry | null {
+    const row = this.#db.prepare(`SELECT ${COLUMNS} FROM models WHERE path = ?`).get(path);
+    return row ? toEntry(row) : null;
+  }
+
+  costs(path: string): ModelCosts | null {
+    const costs = this.#db.prepare('SELECT costs FROM models WHERE path = ?').get(path)?.costs;
+    return typeof costs === 'string' ? (JSON.parse(costs) as ModelCosts) : null;
+  }
+
+  /** Saves what was read of a file. One that is known keeps its name and origin. */
+  save(origin: Origin, { name, facts, costs }: Examined): void {
+    this.#db
+      .prepare(
+        `INSERT INTO models (path, origin, name, facts, costs) VALUES (?, ?, ?, ?, ?)
+         ON CONFLICT DO UPDATE SET facts = excluded.facts, costs = excluded.costs, is_missing = 0,
+           download_version = iif(facts ->> 'stamp' = excluded.facts ->> 'stamp', download_version, NULL)`,
+      )
+      .run(facts.parts[0]!, origin, name, JSON.stringify(facts), costs && JSON.stringify(costs));
+  }
+
+  update(path: string, change: Partial<Omit<Entry, 'path' | 'facts'>>): void {
+    const entry = this.get(path);
+    if (!entry) return;
+    const { origin, name, isForgotten, isMissing, downloadVersion } = { ...entry, ...change };
+    this.#db
+      .prepare(
+        'UPDATE models SET origin = ?, name = ?, is_forgotten = ?, is_missing = ?, download_version = ? WHERE path = ?',
+      )
+      .run(origin, name, Number(isForgotten), Number(isMissing), downloadVersion, path);
+  }
+
+  delete(path: string): void {
+    this.#db.prepare('DELETE FROM models WHERE path = ?').run(path);
+  }
+}

@@ -1,0 +1,178 @@
+import { rm, rmdir } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import type { ModelRef } from '../../contract/answer.ts';
+import { HeadroomError, toFailure } from '../../contract/errors.ts';
+import type { LibraryView } from '../../contract/models.ts';
+import { createChanges, type Observable } from '../../contract/observable.ts';
+import type { Core } from '../../core.ts';
+import type { ModelCosts } from '../../planner/types.ts';
+import { requireChatModel } from '../gguf/kind.ts';
+import { discover, type Found, inFolder } from './discover.ts';
+import { modelsAt, refuseUnfinished } from './dropped.ts';
+import { type Examined, examine, stampOf } from './facts.ts';
+import { type Entry, LibraryStore } from './library-store.ts';
+import { listModels } from './listing.ts';
+import { refresh, toScan } from './scan.ts';
+
+const SHOW_SCAN_EVERY_MS = 250;
+
+export type LocalModel = Extract<ModelRef, { kind: 'local' }>;
+
+export interface Added {
+  models: LocalModel[];
+  /** Why a model file was refused, for each one that was. */
+  refusals: string[];
+  /** Paths that hold no model, nor anything meant as one. */
+  others: string[];
+}
+
+/** The models on this computer. Files stay where they lie, and only downloads are ever deleted. */
+export class Library implements Observable<LibraryView> {
+  readonly #changes = createChanges();
+  readonly #store: LibraryStore;
+  readonly #env: NodeJS.ProcessEnv;
+  readonly #downloadFolder: () => string;
+  #scan: Promise<void> | null = null;
+  #scannedAtMs = -Infinity;
+  #isClosed = false;
+
+  readonly subscribe = this.#changes.subscribe;
+
+  constructor({ db, env }: Pick<Core, 'db' | 'env'>, downloadFolder: () => string) {
+    this.#store = new LibraryStore(db);
+    this.#env = env;
+    this.#downloadFolder = downloadFolder;
+  }
+
+  /** The list as last saved, without touching a model file. */
+  get(): LibraryView {
+    return { models: listModels(this.#store.all()), isScanning: this.#scan !== null };
+  }
+
+  costs(path: string): ModelCosts | null {
+    return this.#store.costs(path);
+  }
+
+  /** Looks for new, changed and missing files, unless that was done within `maxAgeMs`. */
+  async scan(maxAgeMs = 0): Promise<void> {
+    if (!this.#scan && performance.now() - this.#scannedAtMs >= maxAgeMs) {
+      this.#scan = this.#scanAll().finally(() => {
+        this.#scan = null;
+        this.#scannedAtMs = performance.now();
+        if (!this.#isClosed) this.#changes.notify();
+      });
+      this.#changes.notify();
+    }
+    await this.#scan;
+  }
+
+  async add(paths: readonly string[]): Promise<Added> {
+    const added = new Set<string>();
+    const refusals = new Set<string>();
+    const others: string[] = [];
+    for (const path of paths) {
+      const candidates = await modelsAt(path);
+      if (candidates.length === 0) others.push(path);
+      for (const found of candidates) {
+        await this.#addFile(found).then(
+          (firstPart) => added.add(firstPart),
+          (error: unknown) => refusals.add(toFailure(error).message),
+        );
+      }
+    }
+    this.#changes.notify();
+    return { models: this.#refer([...added]), refusals: [...refusals], others };
+  }
+
+  /** The download with these very bytes, if it is still there and unchanged. */
+  async findDownload(version: string): Promise<LocalModel | undefined> {
+    for (const { path, downloadVersion, facts } of this.#store.all()) {
+      if (downloadVersion !== version || (await stampOf(facts.parts))?.stamp !== facts.stamp) continue;
+      this.#store.update(path, { isMissing: false });
+      return this.#refer([path])[0];
+    }
+    return undefined;
+  }
+
+  /** Takes in a finished download. It rejects as `readModelFile` does. */
+  async addDownload(path: string, name: string, downloadVersion: string): Promise<LocalModel> {
+    this.#store.save('download', await examine(path));
+    this.#store.update(path, { origin: 'download', name, downloadVersion, isForgotten: false });
+    this.#changes.notify();
+    return this.#refer([path])[0]!;
+  }
+
+  /** Points a missing model at the file that the user chose for it. */
+  async relocate(path: string, newPath: string): Promise<LocalModel> {
+    const { name, facts } = this.#require(path);
+    const examined = await examine(newPath);
+    if (examined.facts.bytes !== facts.bytes) {
+      throw new HeadroomError('invalid-input', `That file is not “${name}”: its size differs. Add it as a new model.`);
+    }
+    const [firstPart = newPath] = examined.facts.parts;
+    if (firstPart !== path) this.#store.delete(path);
+    this.#keep('added', { ...examined, name });
+    this.#changes.notify();
+    return this.#refer([firstPart])[0]!;
+  }
+
+  /** Deletes a download's files. Any other model is only hidden, until it is added again. */
+  async remove(path: string): Promise<void> {
+    const { origin, isMissing, facts } = this.#require(path);
+    if (isMissing) {
+      this.#store.delete(path);
+    } else if (origin === 'download') {
+      for (const part of facts.parts) await rm(part, { force: true });
+      // The folder stays if the user has put anything else in it.
+      await rmdir(dirname(path)).catch(() => {});
+      this.#store.delete(path);
+    } else {
+      this.#store.update(path, { isForgotten: true });
+    }
+    this.#changes.notify();
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await this.#scan;
+  }
+
+  async #scanAll(): Promise<void> {
+    const found = await Promise.all([discover(this.#env), inFolder(this.#downloadFolder(), 'added')]);
+    let shownAtMs = performance.now();
+    for (const each of toScan(found.flat(), this.#store.all())) {
+      if (this.#isClosed) return;
+      await refresh(this.#store, each);
+      if (performance.now() - shownAtMs < SHOW_SCAN_EVERY_MS) continue;
+      this.#changes.notify();
+      shownAtMs = performance.now();
+    }
+  }
+
+  async #addFile({ path, name }: Found): Promise<string> {
+    refuseUnfinished(path);
+    const examined = await examine(path);
+    const { kind, parts } = examined.facts;
+    // The local API can use an embedding model, so it is kept, though the user is told that it can't chat.
+    if (kind === 'chat' || kind === 'embedding') this.#keep('added', { ...examined, name: name ?? examined.name });
+    requireChatModel({ name: name ?? examined.name, kind });
+    return parts[0]!;
+  }
+
+  #keep(origin: Entry['origin'], examined: Examined): void {
+    this.#store.save(origin, examined);
+    this.#store.update(examined.facts.parts[0]!, { isForgotten: false });
+  }
+
+  #require(path: string): Entry {
+    const entry = this.#store.get(path);
+    if (!entry) throw new HeadroomError('model-not-found', 'That model is no longer in the library.');
+    return entry;
+  }
+
+  /** Saved models, by the names that the list gives them. */
+  #refer(paths: readonly string[]): LocalModel[] {
+    const names = new Map(this.get().models.map(({ path, name }) => [path, name]));
+    return paths.map((path) => ({ kind: 'local', path, name: names.get(path) ?? this.#require(path).name }));
+  }
+}

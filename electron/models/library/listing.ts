@@ -1,0 +1,55 @@
+import { basename } from 'node:path';
+import type { LibraryModel, Origin } from '../../contract/models.ts';
+import type { Entry } from './library-store.ts';
+
+const byName = new Intl.Collator(undefined, { numeric: true }).compare;
+const folded = (name: string): string => name.trim().normalize().toLowerCase();
+
+/** Whether the user brought it here, rather than Headroom finding it. */
+export const isOwn = (origin: Origin): boolean => origin === 'download' || origin === 'added';
+
+/** Of several entries for one model, the first in this order is shown. */
+const rank = (entry: Entry): number => Number(entry.isMissing) * 2 + Number(!isOwn(entry.origin));
+
+/** Drops links to a file that is listed, other apps' copies of it, and missing files that have turned up elsewhere. */
+function onceEach(entries: readonly Entry[]): Entry[] {
+  const seen = new Set<string>();
+  const kept = new Set<Entry>();
+  for (const entry of entries.toSorted((a, b) => rank(a) - rank(b))) {
+    const asFile = `file ${entry.facts.identity}`;
+    const asCopy = `copy ${entry.facts.bytes} ${folded(entry.name)}`;
+    const asSuccessor = `successor ${entry.origin} ${folded(entry.name)}`;
+    const isRepeat = entry.isMissing
+      ? seen.has(asCopy) || (!isOwn(entry.origin) && seen.has(asSuccessor))
+      : seen.has(asFile) || (!isOwn(entry.origin) && seen.has(asCopy));
+    if (!isRepeat) kept.add(entry);
+    for (const key of [asFile, asCopy, asSuccessor]) seen.add(key);
+  }
+  return entries.filter((entry) => kept.has(entry));
+}
+
+/** The library as people see it, from its entries, oldest first. The oldest of two with one name keeps that name. */
+export function listModels(entries: readonly Entry[]): LibraryModel[] {
+  const taken = new Set<string>();
+  const models: LibraryModel[] = [];
+  for (const { path, origin, isMissing, isForgotten, facts, name: ownName } of onceEach(entries)) {
+    const { kind, bytes, problem } = facts;
+    if (isForgotten || (kind !== 'chat' && kind !== 'embedding')) continue;
+    let name = ownName;
+    for (let count = 2; taken.has(folded(name)); count++) name = `${ownName} (${count})`;
+    taken.add(folded(name));
+    models.push({ path, name, bytes, kind, origin, isMissing, problem });
+  }
+  return models.toSorted((a, b) => byName(a.name, b.name));
+}
+
+/** Finds a model by its name or its file's, in any letter case. Ollama's `:latest` may be left out. */
+export function findByName(models: readonly LibraryModel[], name: string): LibraryModel | undefined {
+  const wanted = folded(name);
+  const spellings: ((model: LibraryModel) => string)[] = [
+    (model) => model.name,
+    (model) => model.name.replace(/:latest$/, ''),
+    (model) => basename(model.path),
+  ];
+  return spellings.flatMap((spell) => models.filter((model) => folded(spell(model)) === wanted))[0];
+}
