@@ -142,5 +142,5 @@ export const modelsContract = {
   /** Asks the user for the folder that new downloads go to. */
   chooseFolder: oc,
   /** An empty token removes the saved one. */
-  saveToken: oc.input(z.object({ token: z.string().trim().regex(/^[!-~]*$/) })),
+  saveToken: oc.input(z.object({ token: z.string().trim() })),
 };

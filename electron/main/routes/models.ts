@@ -1,5 +1,65 @@
+import { implement, type Router } from '@orpc/server';
+import { BrowserWindow, dialog, type OpenDialogOptions, shell } from 'electron';
+import { modelsContract } from '../../contract/models.ts';
+import { follow } from '../../contract/observable.ts';
+import { TOKEN_SECRET } from '../../models/hub/token.ts';
 import type { Services } from '../../services.ts';
 
-export function modelsRoutes(_services: Services) {
-  return {};
+async function askForPath(options: OpenDialogOptions): Promise<string | undefined> {
+  const [window] = BrowserWindow.getAllWindows();
+  const { filePaths } = await (window ? dialog.showOpenDialog(window, options) : dialog.showOpenDialog(options));
+  return filePaths[0];
+}
+
+export function modelsRoutes({ core, engine, models, selection }: Services): Router<typeof modelsContract, object> {
+  const route = implement(modelsContract);
+  const { library, finder, queue, folder } = models;
+
+  function isSelected(path: string): boolean {
+    const { model } = selection.get();
+    return model?.kind === 'local' && model.path === path;
+  }
+
+  // A first model needs no further step. Later ones never take over from a chat.
+  queue.start((model) => {
+    const isChatModel = library.get().models.some(({ path, kind }) => path === model.path && kind === 'chat');
+    if (isChatModel && (!selection.get().model || isSelected(model.path))) selection.select(model);
+  });
+
+  return {
+    watch: route.watch.handler(({ signal }) => follow(library, signal)),
+    scan: route.scan.handler(() => library.scan()),
+    fit: route.fit.handler(({ input }) => finder.fitInLibrary(input.path)),
+    remove: route.remove.handler(async ({ input: { path } }) => {
+      if (isSelected(path)) selection.clear();
+      // A mapped file keeps its disk space, and Windows won't delete it at all.
+      await engine.unload(path);
+      await library.remove(path);
+    }),
+    locate: route.locate.handler(async ({ input: { path } }) => {
+      const newPath = await askForPath({ title: 'Locate the model', properties: ['openFile'] });
+      if (!newPath) return;
+      const model = await library.relocate(path, newPath);
+      if (isSelected(path)) selection.select(model);
+    }),
+    reveal: route.reveal.handler(({ input }) => shell.showItemInFolder(input.path)),
+
+    catalogue: route.catalogue.handler(() => finder.catalogue()),
+    lookUp: route.lookUp.handler(({ input, signal }) => finder.lookUp(input.text, signal)),
+    repository: route.repository.handler(({ input, signal }) => finder.repository(input, signal)),
+
+    watchDownloads: route.watchDownloads.handler(({ signal }) => follow(queue, signal)),
+    download: route.download.handler(({ input, signal }) => models.enqueue(input.source, input.force, signal)),
+    pause: route.pause.handler(({ input }) => queue.pause(input.id)),
+    resume: route.resume.handler(({ input }) => queue.resume(input.id)),
+    cancel: route.cancel.handler(({ input }) => queue.cancel(input.id)),
+
+    settings: route.settings.handler(() => ({ folder: folder.get(), hasToken: core.secrets.get(TOKEN_SECRET) !== null })),
+    chooseFolder: route.chooseFolder.handler(async () => {
+      const properties: OpenDialogOptions['properties'] = ['openDirectory', 'createDirectory'];
+      const chosen = await askForPath({ title: 'Folder for downloads', defaultPath: folder.get(), properties });
+      if (chosen) await folder.choose(chosen);
+    }),
+    saveToken: route.saveToken.handler(({ input }) => core.secrets.set(TOKEN_SECRET, input.token || null)),
+  };
 }

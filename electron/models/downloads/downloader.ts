@@ -1,7 +1,7 @@
 import { mkdir, rename, rm } from 'node:fs/promises';
-import { toFailure } from '../../contract/errors.ts';
 import type { DownloadProgress } from '../../contract/models.ts';
 import { withLock } from '../../store/lock.ts';
+import { isBadFile } from '../gguf/parse.ts';
 import { FileChanged } from '../hub/failures.ts';
 import type { Http } from '../hub/http.ts';
 import { type RemoteModel, totalBytesOf, versionOf } from '../hub/remote-model.ts';
@@ -104,7 +104,7 @@ export class Downloader {
     try {
       return await this.#library.addDownload(targets[0]!.path, model.name, versionOf(model));
     } catch (error) {
-      if (!/^model-(corrupt|unsupported)$/.test(toFailure(error).cause)) throw error;
+      if (!isBadFile(error)) throw error;
       for (const { path } of targets) await rm(path);
       await removePartials(folder);
       throw error;

@@ -50,3 +50,8 @@ const WHAT_IT_IS: Record<Exclude<ModelKind, 'chat'>, string> = {
 export function requireChatModel({ name, kind }: { name: string; kind: ModelKind }): void {
   if (kind !== 'chat') throw new HeadroomError('not-a-chat-model', `“${name}” ${WHAT_IT_IS[kind]}`);
 }
+
+/** As `requireChatModel`, but lets an embedding model pass, since the local API can use one. */
+export function requireUsableModel(model: { name: string; kind: ModelKind }): void {
+  if (model.kind !== 'embedding') requireChatModel(model);
+}

@@ -1,4 +1,4 @@
-import { HeadroomError } from '../../contract/errors.ts';
+import { HeadroomError, toFailure } from '../../contract/errors.ts';
 import { formatBytes } from '../../contract/units.ts';
 import { type ByteSource, Cursor, HeaderAbsurd, HeaderCut } from './cursor.ts';
 import { describeForeignFile } from './foreign.ts';
@@ -22,6 +22,10 @@ export const corrupt = (name: string, problem: string): HeadroomError =>
 
 export const unsupported = (name: string, problem: string): HeadroomError =>
   new HeadroomError('model-unsupported', `“${name}” ${problem}`);
+
+/** Whether a failure lies in the file itself, so that trying it again is of no use. */
+export const isBadFile = (error: unknown): boolean =>
+  ['model-corrupt', 'model-unsupported', 'not-a-chat-model'].includes(toFailure(error).cause);
 
 async function checkMagic(cursor: Cursor, { name, size }: ByteSource): Promise<void> {
   if (size === 0) throw corrupt(name, 'is empty. Download it again.');

@@ -1,8 +1,7 @@
-import { toFailure } from '../../contract/errors.ts';
 import type { ByteSource } from '../gguf/cursor.ts';
 import type { GgufHeader } from '../gguf/header.ts';
 import { refuseOllamaOnly } from '../gguf/kind.ts';
-import { joinHeaders, parseGguf } from '../gguf/parse.ts';
+import { isBadFile, joinHeaders, parseGguf } from '../gguf/parse.ts';
 import { Interruption } from './failures.ts';
 import type { Http } from './http.ts';
 import type { RemoteFile } from './remote-model.ts';
@@ -31,7 +30,7 @@ async function readPart(source: ByteSource): Promise<GgufHeader> {
     return await parseGguf(source);
   } catch (error) {
     // A sibling's vocabulary had as many entries as this one, but other text.
-    if (!source.vocabularyBytes?.size || !/^model-(corrupt|unsupported)$/.test(toFailure(error).cause)) throw error;
+    if (!source.vocabularyBytes?.size || !isBadFile(error)) throw error;
     return parseGguf({ ...source, vocabularyBytes: undefined });
   }
 }

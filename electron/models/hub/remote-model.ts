@@ -91,3 +91,13 @@ export async function locate(http: Http, address: Address, signal?: AbortSignal)
   if (address.kind === 'url') return atUrl(http, address.url, signal);
   throw new HeadroomError('invalid-input', `Name one of that repository’s files, as in hf:${address.repo}/FILE.gguf.`);
 }
+
+/** Holds a model, or its first part, to the hash that the user gave. */
+export function withSha256(model: RemoteModel, sha256: string | undefined): RemoteModel {
+  const [first, ...others] = model.files;
+  if (!sha256 || !first || model.files.some((file) => file.sha256 === sha256)) return model;
+  if (first.sha256) {
+    throw new HeadroomError('model-corrupt', `The file’s SHA-256 checksum is ${first.sha256}, not the expected ${sha256}.`);
+  }
+  return { ...model, files: [{ ...first, sha256, validator: null }, ...others] };
+}

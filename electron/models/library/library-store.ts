@@ -1,5 +1,6 @@
 import type { DatabaseSync } from 'node:sqlite';
 import type { Origin } from '../../contract/models.ts';
+import { COSTS_VERSION } from '../../planner/costs.ts';
 import type { ModelCosts } from '../../planner/types.ts';
 import type { Examined, Facts } from './facts.ts';
 
@@ -37,16 +38,25 @@ export class LibraryStore {
 
   /** Oldest first. */
   all(): Entry[] {
-    return this.#db.prepare(`SELECT ${COLUMNS} FROM models ORDER BY rowid`).all().map(toEntry);
+    return this.#where('true');
+  }
+
+  withSize(bytes: number): Entry[] {
+    return this.#where("facts ->> 'bytes' = ?", bytes);
+  }
+
+  withDownloadVersion(version: string): Entry[] {
+    return this.#where('download_version = ?', version);
   }
 
   get(path: string): Entry | null {
-    const row = this.#db.prepare(`SELECT ${COLUMNS} FROM models WHERE path = ?`).get(path);
-    return row ? toEntry(row) : null;
+    return this.#where('path = ?', path)[0] ?? null;
   }
 
+  /** Null too where they were made by another version of the planner. */
   costs(path: string): ModelCosts | null {
-    const costs = this.#db.prepare('SELECT costs FROM models WHERE path = ?').get(path)?.costs;
+    const query = this.#db.prepare("SELECT costs FROM models WHERE path = ? AND facts ->> 'costsVersion' = ?");
+    const costs = query.get(path, COSTS_VERSION)?.costs;
     return typeof costs === 'string' ? (JSON.parse(costs) as ModelCosts) : null;
   }
 
@@ -74,5 +84,10 @@ export class LibraryStore {
 
   delete(path: string): void {
     this.#db.prepare('DELETE FROM models WHERE path = ?').run(path);
+  }
+
+  #where(condition: string, ...values: (string | number)[]): Entry[] {
+    const query = this.#db.prepare(`SELECT ${COLUMNS} FROM models WHERE ${condition} ORDER BY rowid`);
+    return query.all(...values).map(toEntry);
   }
 }

@@ -1,12 +1,12 @@
 import { rm, rmdir } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import type { ModelRef } from '../../contract/answer.ts';
 import { HeadroomError, toFailure } from '../../contract/errors.ts';
 import type { LibraryView } from '../../contract/models.ts';
 import { createChanges, type Observable } from '../../contract/observable.ts';
 import type { Core } from '../../core.ts';
 import type { ModelCosts } from '../../planner/types.ts';
-import { requireChatModel } from '../gguf/kind.ts';
+import { requireChatModel, requireUsableModel } from '../gguf/kind.ts';
 import { discover, type Found, inFolder } from './discover.ts';
 import { modelsAt, refuseUnfinished } from './dropped.ts';
 import { type Examined, examine, stampOf } from './facts.ts';
@@ -86,17 +86,27 @@ export class Library implements Observable<LibraryView> {
 
   /** The download with these very bytes, if it is still there and unchanged. */
   async findDownload(version: string): Promise<LocalModel | undefined> {
-    for (const { path, downloadVersion, facts } of this.#store.all()) {
-      if (downloadVersion !== version || (await stampOf(facts.parts))?.stamp !== facts.stamp) continue;
+    for (const { path, facts } of this.#store.withDownloadVersion(version)) {
+      if ((await stampOf(facts.parts))?.stamp !== facts.stamp) continue;
       this.#store.update(path, { isMissing: false });
       return this.#refer([path])[0];
     }
     return undefined;
   }
 
-  /** Takes in a finished download. It rejects as `readModelFile` does. */
+  /** A usable model whose file has this name and size. */
+  findFile(fileName: string, bytes: number): LocalModel | undefined {
+    const entry = this.#store
+      .withSize(bytes)
+      .find(({ path, isMissing, isForgotten, facts }) => basename(path) === fileName && !isMissing && !isForgotten && !facts.problem);
+    return entry && this.#refer([entry.path])[0];
+  }
+
+  /** Takes in a finished download. It rejects one that is damaged or of no use. */
   async addDownload(path: string, name: string, downloadVersion: string): Promise<LocalModel> {
-    this.#store.save('download', await examine(path));
+    const examined = await examine(path);
+    requireUsableModel({ name, kind: examined.facts.kind });
+    this.#store.save('download', examined);
     this.#store.update(path, { origin: 'download', name, downloadVersion, isForgotten: false });
     this.#changes.notify();
     return this.#refer([path])[0]!;

@@ -1,6 +1,7 @@
 import preferences from './001-preferences.ts';
 import chats from './002-chats.ts';
 import engine from './003-engine.ts';
+import models from './004-models.ts';
 
 /** A database's `user_version` counts how many of these it has had. A released one never changes. */
-export const MIGRATIONS: readonly string[] = [preferences, chats, engine];
+export const MIGRATIONS: readonly string[] = [preferences, chats, engine, models];

@@ -1,0 +1,31 @@
+import type { DownloadProgress, Fit } from './models.ts';
+import { formatBytes } from './units.ts';
+
+const PLACES = { full: 'On the GPU', partial: 'Partly on the GPU', cpu: 'On the CPU' };
+
+export function describeFit(fit: Fit): string {
+  return fit.kind === 'too-big' ? `Needs ${formatBytes(fit.missingBytes)} more memory` : PLACES[fit.kind];
+}
+
+/** What goes after `describeFit`, such as "about 12 tokens/s" and "estimated". */
+export function fitDetails(fit: Fit): string[] {
+  const speed = fit.kind === 'too-big' ? null : fit.tokensPerSecond;
+  // Two figures are all that a forecast can claim.
+  const rounded = speed && Math.max(1, Math.round(Number(speed.toPrecision(2))));
+  return [...(rounded ? [`about ${rounded} tokens/s`] : []), ...(fit.estimated ? ['estimated'] : [])];
+}
+
+function formatTimeLeft(seconds: number): string {
+  if (seconds < 60) return `${seconds} s left`;
+  const minutes = Math.round(seconds / 60);
+  return minutes < 60 ? `${minutes} min left` : `${Math.floor(minutes / 60)} h ${minutes % 60} min left`;
+}
+
+/** Such as "640 MB of 2.6 GB · 12 MB/s · 3 min left". */
+export function describeProgress({ bytes, totalBytes, bytesPerSecond, secondsLeft }: DownloadProgress): string {
+  return [
+    totalBytes === null ? formatBytes(bytes) : `${formatBytes(bytes)} of ${formatBytes(totalBytes)}`,
+    ...(bytesPerSecond > 0 ? [`${formatBytes(bytesPerSecond)}/s`] : []),
+    ...(secondsLeft ? [formatTimeLeft(secondsLeft)] : []),
+  ].join(' · ');
+}

@@ -1,0 +1,100 @@
+import { posix } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { HeadroomError } from '../contract/errors.ts';
+import { type CatalogueModel, type Fit, type Lookup, type RepositoryView } from '../contract/models.ts';
+import type { EngineApi } from '../engine/engine-api.ts';
+import { type CatalogueEntry, costsOf, findEntry, loadCatalogue, remoteModelOf } from './catalogue/catalogue.ts';
+import { type Computer, fitOf, recommend } from './fit.ts';
+import { stemOf } from './gguf/part-names.ts';
+import { type HubPlace, parseAddress } from './hub/address.ts';
+import type { Http } from './hub/http.ts';
+import { searchHub } from './hub/hub-api.ts';
+import { locate, nameInUrl, type RemoteModel, versionOf } from './hub/remote-model.ts';
+import { viewRepository } from './hub/repository.ts';
+import { type RetryOptions, withRetries } from './hub/retry.ts';
+import type { Library, LocalModel } from './library/library.ts';
+
+/** Probing starts a process, so the rows of one list share a result. */
+const COMPUTER_MAX_AGE_MS = 5000;
+const LOCATE_TRIES = 4;
+
+/** Finds models that aren't here yet, in the catalogue and on the hub, and says what fits this computer. */
+export class Finder {
+  readonly #env: NodeJS.ProcessEnv;
+  readonly #http: Http;
+  readonly #library: Library;
+  readonly #engine: Pick<EngineApi, 'planningInput'>;
+  #computer: Promise<Computer> | null = null;
+
+  constructor(env: NodeJS.ProcessEnv, http: Http, library: Library, engine: Pick<EngineApi, 'planningInput'>) {
+    this.#env = env;
+    this.#http = http;
+    this.#library = library;
+    this.#engine = engine;
+  }
+
+  computer(): Promise<Computer> {
+    this.#computer ??= this.#engine.planningInput().finally(() => {
+      setTimeout(() => (this.#computer = null), COMPUTER_MAX_AGE_MS).unref();
+    });
+    return this.#computer;
+  }
+
+  async fitInLibrary(path: string): Promise<Fit | null> {
+    // Costs saved by an older Headroom are replaced by the first scan.
+    if (!this.#library.costs(path)) await this.#library.scan(COMPUTER_MAX_AGE_MS);
+    const costs = this.#library.costs(path);
+    return costs && fitOf(await this.computer(), costs);
+  }
+
+  async catalogue(): Promise<CatalogueModel[]> {
+    const computer = await this.computer();
+    const models = [];
+    for (const entry of await loadCatalogue(this.#env)) {
+      const { name, goodFor, licence, bytes } = entry;
+      const path = (await this.copyOf(entry))?.path ?? null;
+      const costs = (path && this.#library.costs(path)) || costsOf(entry);
+      models.push({ name, goodFor, licence, bytes, path, fit: fitOf(computer, costs) });
+      await nextTurn();
+    }
+    const recommended = recommend(models);
+    return models.map((model) => ({ ...model, isRecommended: model === recommended }));
+  }
+
+  async entry(name: string): Promise<CatalogueEntry | undefined> {
+    return findEntry(await loadCatalogue(this.#env), name);
+  }
+
+  /** A catalogue model that Headroom has downloaded, or that another app has under the same name and size. */
+  async copyOf(entry: CatalogueEntry): Promise<LocalModel | undefined> {
+    const download = await this.#library.findDownload(versionOf(remoteModelOf(entry, this.#http.endpoint)));
+    if (download) return download;
+    return this.#library.findFile(posix.basename(entry.file), entry.bytes);
+  }
+
+  async lookUp(text: string, signal?: AbortSignal): Promise<Lookup> {
+    const address = parseAddress(text, this.#http.endpoint);
+    if (address?.kind === 'repository') return address;
+    if (address?.kind === 'url') return { kind: 'file', source: text, name: nameInUrl(address.url) };
+    if (address) return { kind: 'file', source: text, name: stemOf(posix.basename(address.path)) };
+    return { kind: 'search', repositories: await searchHub(this.#http, text, signal) };
+  }
+
+  async *repository(place: HubPlace, signal?: AbortSignal): AsyncGenerator<RepositoryView> {
+    yield* viewRepository(this.#http, place, await this.computer(), signal);
+  }
+
+  /** What a catalogue name, `hf:OWNER/REPO/FILE` or a link stands for. Only the last two ask a server. */
+  async locate(source: string, options: Pick<RetryOptions, 'signal' | 'onWait'> = {}): Promise<RemoteModel> {
+    const entry = await this.entry(source);
+    if (entry) return remoteModelOf(entry, this.#http.endpoint);
+    const address = parseAddress(source, this.#http.endpoint);
+    if (!address) {
+      throw new HeadroomError(
+        'model-not-found',
+        `“${source}” is not a name in the catalogue, hf:OWNER/REPO/FILE or a link. “headroom models --catalogue” lists the names.`,
+      );
+    }
+    return withRetries(() => locate(this.#http, address, options.signal), { ...options, tries: LOCATE_TRIES });
+  }
+}
