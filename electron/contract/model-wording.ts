@@ -12,7 +12,10 @@ export function fitDetails(fit: Fit): string[] {
   const speed = fit.kind === 'too-big' ? null : fit.tokensPerSecond;
   // Two figures are all that a forecast can claim.
   const rounded = speed && Math.max(1, Math.round(Number(speed.toPrecision(2))));
-  return [...(rounded ? [`about ${rounded} tokens/s`] : []), ...(fit.estimated ? ['estimated'] : [])];
+  return [
+    ...(rounded ? [`about ${rounded} ${rounded === 1 ? 'token' : 'tokens'}/s`] : []),
+    ...(fit.estimated ? ['estimated'] : []),
+  ];
 }
 
 function formatTimeLeft(seconds: number): string {

@@ -90,9 +90,7 @@ export interface DownloadProgress {
   waitingFor: string | null;
 }
 
-export type DownloadState =
-  | { kind: 'queued' | 'running' | 'paused' }
-  | { kind: 'failed'; message: string };
+export type DownloadState = { kind: 'queued' | 'running' | 'paused' } | { kind: 'failed'; message: string };
 
 export interface Download {
   id: string;
@@ -129,7 +127,9 @@ export const modelsContract = {
   /** Takes a link, `owner/repo`, or words to search the hub for. */
   lookUp: oc.input(z.object({ text: z.string().trim().min(1).max(2000) })).output(type<Lookup>()),
   /** The list with estimates first, then again as each header is read. */
-  repository: oc.input(z.object({ repo: z.string(), revision: z.string() })).output(eventIterator(type<RepositoryView>())),
+  repository: oc
+    .input(z.object({ repo: z.string(), revision: z.string() }))
+    .output(eventIterator(type<RepositoryView>())),
 
   watchDownloads: oc.output(eventIterator(type<Download[]>())),
   /** Reads the model's header, and queues it if it fits or with `force`. With no model chosen yet, it becomes that. */

@@ -45,7 +45,11 @@ export interface FetchingParts {
 }
 
 /** All that can be checked before any weights move: the disk's space, then the header. */
-async function lookBefore({ http, folder }: FetchingParts, model: RemoteModel, options: HeaderOptions): Promise<GgufHeader | null> {
+async function lookBefore(
+  { http, folder }: FetchingParts,
+  model: RemoteModel,
+  options: HeaderOptions,
+): Promise<GgufHeader | null> {
   await requireSpace(model, folder.get());
   if (totalBytesOf(model) === null) return null;
   const header = await readRemoteHeader(http, model, options);
@@ -62,7 +66,12 @@ async function missingMemoryBytes(finder: Finder, header: GgufHeader, overrides:
 }
 
 /** Puts a model in the window's queue, unless its header shows it to be too big and that isn't overruled. */
-export async function enqueue(parts: FetchingParts, source: string, force = false, signal?: AbortSignal): Promise<DownloadStart> {
+export async function enqueue(
+  parts: FetchingParts,
+  source: string,
+  force = false,
+  signal?: AbortSignal,
+): Promise<DownloadStart> {
   const model = await parts.finder.locate(source, { signal });
   const header = await lookBefore(parts, model, { signal });
   const missingBytes = header && !force ? await missingMemoryBytes(parts.finder, header) : 0;
@@ -88,6 +97,11 @@ export async function pull(parts: FetchingParts, source: string, options: PullOp
       throw new HeadroomError('model-too-big', `${problem} Choose a smaller model, or add --force.`);
     }
   }
-  const pulled = await downloader.download(model, folder.get(), { tries: PULL_TRIES, signal, onProgress, relocate: locate });
+  const pulled = await downloader.download(model, folder.get(), {
+    tries: PULL_TRIES,
+    signal,
+    onProgress,
+    relocate: locate,
+  });
   return { ...pulled, isVerified: model.files.every((file) => file.sha256 !== null) };
 }

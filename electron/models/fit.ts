@@ -17,6 +17,8 @@ const PLEASANT_TOKENS_PER_SECOND = 10;
 const QUICK_ON_ANY_CPU_BYTES = 1.5 * GIB;
 /** The first model should arrive in minutes, however much the computer could hold. */
 const LARGEST_FIRST_DOWNLOAD_BYTES = 6 * GIB;
+/** A smaller model is wrong too often to be worth its speed. */
+const SMALLEST_USEFUL_BYTES = 0.45 * GIB;
 /** Under four bits a weight, answers get noticeably worse. */
 const LOW_PRECISION = /(^|[^a-z0-9])[it]?q[1-3](?![0-9])/i;
 /** Twice the size of Q8_0, for no difference that shows. */
@@ -27,7 +29,8 @@ export function fitOf(computer: Computer, costs: ModelCosts): Fit {
   const { vramMiB, ramMiB } = computer.settings;
   let result = planModel({ ...computer, costs });
   // A saved setting that doesn't suit this model says nothing about its size.
-  if (!result.fits && result.missingBytes === 0) result = planModel({ ...computer, settings: { vramMiB, ramMiB }, costs });
+  if (!result.fits && result.missingBytes === 0)
+    result = planModel({ ...computer, settings: { vramMiB, ramMiB }, costs });
   if (!result.fits) return { kind: 'too-big', missingBytes: result.missingBytes, estimated };
   return { kind: result.plan.mode, tokensPerSecond: result.plan.expectedTokensPerSecond, estimated };
 }
@@ -42,10 +45,16 @@ function thatFit<T extends Candidate>(candidates: readonly T[]): T[] {
   return candidates.filter(({ fit }) => fit.kind !== 'too-big').toSorted((a, b) => a.bytes - b.bytes);
 }
 
-/** The catalogue's model to start with: the largest that is quick here, else the smallest that fits. */
+/** The catalogue's model to start with: the largest that is quick here, else the smallest that is of use. */
 export function recommend<T extends Candidate>(candidates: readonly T[]): T | undefined {
   const fitting = thatFit(candidates);
-  return fitting.findLast((each) => isQuick(each) && each.bytes <= LARGEST_FIRST_DOWNLOAD_BYTES) ?? fitting[0];
+  const useful = fitting.filter(({ bytes }) => bytes >= SMALLEST_USEFUL_BYTES && bytes <= LARGEST_FIRST_DOWNLOAD_BYTES);
+  return (
+    useful.findLast(isQuick) ??
+    useful[0] ??
+    fitting.findLast(({ bytes }) => bytes < SMALLEST_USEFUL_BYTES) ??
+    fitting[0]
+  );
 }
 
 /** Of one model's quantisations, the most precise that stays on the GPU, or else stays quick. */

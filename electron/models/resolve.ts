@@ -40,7 +40,11 @@ async function inLibrary(library: Library, name: string): Promise<LibraryModel |
 }
 
 /** What a name on the command line means: a file, else a model in the library, else one in the catalogue. */
-export async function resolveModel(parts: FetchingParts, nameOrPath: string, download?: DownloadIfNeeded): Promise<NamedModel> {
+export async function resolveModel(
+  parts: FetchingParts,
+  nameOrPath: string,
+  download?: DownloadIfNeeded,
+): Promise<NamedModel> {
   const onDisk = await stat(nameOrPath).catch(() => null);
   if (onDisk?.isFile()) return atPath(nameOrPath);
 
@@ -52,7 +56,10 @@ export async function resolveModel(parts: FetchingParts, nameOrPath: string, dow
     const copy = await parts.finder.copyOf(entry);
     if (copy) return copy;
     if (!download) {
-      throw new HeadroomError('model-not-found', `“${entry.name}” isn’t downloaded yet. Run: headroom pull "${entry.name}"`);
+      throw new HeadroomError(
+        'model-not-found',
+        `“${entry.name}” isn’t downloaded yet. Run: headroom pull "${entry.name}"`,
+      );
     }
     return pull(parts, entry.name, { ...download, mustFit: download.force ? undefined : (download.settings ?? {}) });
   }
@@ -60,5 +67,8 @@ export async function resolveModel(parts: FetchingParts, nameOrPath: string, dow
   // Reading it gives the reason why it can't be used.
   if (listed) return atPath(listed.path);
   if (onDisk || LOOKS_LIKE_A_PATH.test(nameOrPath)) return atPath(nameOrPath);
-  throw new HeadroomError('model-not-found', `There is no file or model named “${nameOrPath}”. “headroom models” lists the names.`);
+  throw new HeadroomError(
+    'model-not-found',
+    `There is no file or model named “${nameOrPath}”. “headroom models” lists the names.`,
+  );
 }

@@ -9,7 +9,14 @@ const NO_MODELS = 'No models yet. “headroom models --catalogue” shows which 
 /** Rows of cells, with every column but the last padded to one width. */
 function table(rows: readonly string[][]): string {
   const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => row[column]!.length)));
-  return rows.map((row) => row.map((cell, column) => cell.padEnd(widths[column]!)).join('  ').trimEnd()).join('\n');
+  return rows
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widths[column]!))
+        .join('  ')
+        .trimEnd(),
+    )
+    .join('\n');
 }
 
 function noteOn({ path, kind, isMissing, problem }: LibraryModel): string {

@@ -54,7 +54,10 @@ export function modelsRoutes({ core, engine, models, selection }: Services): Rou
     resume: route.resume.handler(({ input }) => queue.resume(input.id)),
     cancel: route.cancel.handler(({ input }) => queue.cancel(input.id)),
 
-    settings: route.settings.handler(() => ({ folder: folder.get(), hasToken: core.secrets.get(TOKEN_SECRET) !== null })),
+    settings: route.settings.handler(() => ({
+      folder: folder.get(),
+      hasToken: core.secrets.get(TOKEN_SECRET) !== null,
+    })),
     chooseFolder: route.chooseFolder.handler(async () => {
       const properties: OpenDialogOptions['properties'] = ['openDirectory', 'createDirectory'];
       const chosen = await askForPath({ title: 'Folder for downloads', defaultPath: folder.get(), properties });

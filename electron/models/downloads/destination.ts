@@ -27,7 +27,10 @@ export const downloadIdOf = (model: RemoteModel): string => shortHash(model.sour
 
 /** A name that is one harmless file name on every system, whatever a server or a link said. */
 function safeStem(name: string): string {
-  const stem = name.replaceAll(/[^\w.-]+/g, '_').slice(0, LONGEST_STEM).replaceAll(/^[._-]+|\.+$/g, '');
+  const stem = name
+    .replaceAll(/[^\w.-]+/g, '_')
+    .slice(0, LONGEST_STEM)
+    .replaceAll(/^[._-]+|\.+$/g, '');
   return stem.replace(WINDOWS_DEVICE, '$1_') || 'model';
 }
 
@@ -72,7 +75,9 @@ export function explainDiskError(error: unknown, folder: string): unknown {
   const { code, syscall } = error as NodeJS.ErrnoException;
   if (!syscall) return error;
   if (code === 'ENOSPC' || code === 'EDQUOT') {
-    return downloadFailed(`The disk of ${folder} is full. Free some space; the download then goes on from where it stopped.`);
+    return downloadFailed(
+      `The disk of ${folder} is full. Free some space; the download then goes on from where it stopped.`,
+    );
   }
   if (code === 'EFBIG') return downloadFailed(`The drive of ${folder} can’t hold a file this large. Choose another.`);
   return downloadFailed(`Headroom can’t write to ${folder} (${code}). Check its drive, or choose another folder.`);

@@ -6,7 +6,15 @@ import { FileChanged } from '../hub/failures.ts';
 import type { Http } from '../hub/http.ts';
 import { type RemoteModel, totalBytesOf, versionOf } from '../hub/remote-model.ts';
 import type { Library, LocalModel } from '../library/library.ts';
-import { bytesOnDisk, type Destination, destinationOf, downloadIdOf, explainDiskError, removePartials, requireSpace } from './destination.ts';
+import {
+  bytesOnDisk,
+  type Destination,
+  destinationOf,
+  downloadIdOf,
+  explainDiskError,
+  removePartials,
+  requireSpace,
+} from './destination.ts';
 import { Meter } from './meter.ts';
 import { transfer } from './transfer.ts';
 
@@ -92,7 +100,10 @@ export class Downloader {
         });
       } catch (error) {
         // An attempt that leaves no bytes leaves no files either.
-        await removePartials(folder, targets.filter((each) => bytesOnDisk({ targets: [each] }) > 0));
+        await removePartials(
+          folder,
+          targets.filter((each) => bytesOnDisk({ targets: [each] }) > 0),
+        );
         throw error;
       }
     }

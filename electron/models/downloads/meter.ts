@@ -35,7 +35,8 @@ export class Meter {
 
   #send(bytesPerSecond: number, waitingFor: string | null): void {
     const [bytes, totalBytes] = [this.#bytes, this.#totalBytes];
-    const secondsLeft = totalBytes !== null && bytesPerSecond > 0 ? Math.ceil((totalBytes - bytes) / bytesPerSecond) : null;
+    const secondsLeft =
+      totalBytes !== null && bytesPerSecond > 0 ? Math.ceil((totalBytes - bytes) / bytesPerSecond) : null;
     this.#report({ bytes, totalBytes, bytesPerSecond, secondsLeft, waitingFor });
   }
 }

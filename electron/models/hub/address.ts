@@ -6,9 +6,7 @@ export interface HubPlace {
 }
 
 export type Address =
-  | ({ kind: 'repository' } & HubPlace)
-  | ({ kind: 'hub-file'; path: string } & HubPlace)
-  | { kind: 'url'; url: string };
+  ({ kind: 'repository' } & HubPlace) | ({ kind: 'hub-file'; path: string } & HubPlace) | { kind: 'url'; url: string };
 
 const PUBLIC_HUB = /^(https?:\/\/)?(www\.)?(huggingface|hf)\.co\//i;
 export const REPO = /^\w[\w.-]*\/\w[\w.-]*$/;
@@ -36,7 +34,10 @@ function parseShortForm(text: string): Address | null {
 
 /** The part of a link to the hub's site that follows its host. */
 function parseHubLink(link: string): Address | null {
-  const [owner, repo, view = '', revision = 'main', ...path] = link.replace(/[?#].*/s, '').split('/').map(decode);
+  const [owner, repo, view = '', revision = 'main', ...path] = link
+    .replace(/[?#].*/s, '')
+    .split('/')
+    .map(decode);
   if (['resolve', 'blob'].includes(view)) return onHub(`${owner}/${repo}`, revision, path.join('/'));
   return view === 'tree' ? onHub(`${owner}/${repo}`, revision, '') : parseShortForm(`${owner}/${repo}`);
 }

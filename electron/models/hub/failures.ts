@@ -53,7 +53,8 @@ export function explainStatus(status: number, headers: Headers, { host }: URL, s
     );
   }
   if (status === 429) return explainRateLimit(headers, host);
-  if (status === 408 || (status >= 500 && status !== 501)) return new Interruption(`${host} is having trouble (HTTP ${status}).`);
+  if (status === 408 || (status >= 500 && status !== 501))
+    return new Interruption(`${host} is having trouble (HTTP ${status}).`);
   if (status === 401) {
     const advice = sentToken ? 'Check its name and your token' : `Check its name, or ${GIVE_TOKEN}`;
     return new HeadroomError('model-not-found', `This model is private, or was not found at ${host}. ${advice}.`);

@@ -31,7 +31,8 @@ async function readPage<T>(http: Http, url: string, schema: ZodType<T>, signal?:
     if (!(error instanceof SyntaxError)) throw error;
   });
   const { data: items } = schema.safeParse(body);
-  if (!items) throw downloadFailed(`${new URL(url).host} didn’t answer as the hub does. Does this network want a sign-in?`);
+  if (!items)
+    throw downloadFailed(`${new URL(url).host} didn’t answer as the hub does. Does this network want a sign-in?`);
   const next = /<([^>]+)>;\s*rel="?next\b/.exec(reply.header('link') ?? '')?.[1];
   return { items, nextUrl: next ? new URL(next, url).href : null };
 }

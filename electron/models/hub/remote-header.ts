@@ -11,7 +11,13 @@ const TRIES = 4;
 
 export interface HeaderOptions extends Pick<RetryOptions, 'signal' | 'onWait'>, Pick<ByteSource, 'vocabularyBytes'> {}
 
-async function readRange(http: Http, url: string, offset: number, length: number, signal?: AbortSignal): Promise<Buffer> {
+async function readRange(
+  http: Http,
+  url: string,
+  offset: number,
+  length: number,
+  signal?: AbortSignal,
+): Promise<Buffer> {
   const reply = await http.request(url, { range: `${offset}-${offset + length - 1}`, signal });
   // A server that ignores ranges sends the file from its start, and is hung up on once it has sent enough.
   let position = reply.status === 206 ? offset : 0;

@@ -34,7 +34,8 @@ export function totalBytesOf({ files }: RemoteModel): number | null {
   return files.some((file) => file.bytes === null) ? null : files.reduce((sum, file) => sum + file.bytes!, 0);
 }
 
-export const validatorOf = (reply: Reply): string | null => reply.header('etag') ?? reply.header('last-modified') ?? null;
+export const validatorOf = (reply: Reply): string | null =>
+  reply.header('etag') ?? reply.header('last-modified') ?? null;
 
 async function describe(http: Http, url: string, signal?: AbortSignal): Promise<Reply> {
   const reply = await http.request(url, { method: 'HEAD', signal });
@@ -59,7 +60,11 @@ function toFile(url: string, reply: Reply, sha256 = reply.linked.sha256): Remote
   return { url, bytes, sha256: sha256 ?? null, validator: sha256 ? null : validatorOf(reply) };
 }
 
-async function onHub(http: Http, address: Extract<Address, { kind: 'hub-file' }>, signal?: AbortSignal): Promise<RemoteModel> {
+async function onHub(
+  http: Http,
+  address: Extract<Address, { kind: 'hub-file' }>,
+  signal?: AbortSignal,
+): Promise<RemoteModel> {
   const paths = siblingParts(address.path);
   const files: RemoteFile[] = [];
   let { revision } = address;
@@ -97,7 +102,10 @@ export function withSha256(model: RemoteModel, sha256: string | undefined): Remo
   const [first, ...others] = model.files;
   if (!sha256 || !first || model.files.some((file) => file.sha256 === sha256)) return model;
   if (first.sha256) {
-    throw new HeadroomError('model-corrupt', `The file’s SHA-256 checksum is ${first.sha256}, not the expected ${sha256}.`);
+    throw new HeadroomError(
+      'model-corrupt',
+      `The file’s SHA-256 checksum is ${first.sha256}, not the expected ${sha256}.`,
+    );
   }
   return { ...model, files: [{ ...first, sha256, validator: null }, ...others] };
 }

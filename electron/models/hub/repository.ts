@@ -31,7 +31,10 @@ function modelsAmong(listed: readonly ListedFile[], place: HubPlace, endpoint: s
   const models = listed
     .filter(({ path }) => namesAModel(posix.basename(path)) && siblingParts(path).every((part) => sizes.has(part)))
     .map(({ path }) => {
-      const files = siblingParts(path).map((part) => ({ url: hubFileUrl(endpoint, place, part), bytes: sizes.get(part)! }));
+      const files = siblingParts(path).map((part) => ({
+        url: hubFileUrl(endpoint, place, part),
+        bytes: sizes.get(part)!,
+      }));
       const bytes = files.reduce((sum, file) => sum + file.bytes, 0);
       return { source: hubSource(place, path), name: stemOf(posix.basename(path)), bytes, files };
     });

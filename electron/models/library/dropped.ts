@@ -44,5 +44,8 @@ export async function modelsAt(path: string): Promise<Found[]> {
 
 export function refuseUnfinished(path: string): void {
   if (!isUnfinishedDownload(basename(path))) return;
-  throw new HeadroomError('model-corrupt', `“${basename(path)}” is an unfinished download. Add it once it is complete.`);
+  throw new HeadroomError(
+    'model-corrupt',
+    `“${basename(path)}” is an unfinished download. Add it once it is complete.`,
+  );
 }

@@ -98,7 +98,10 @@ export class Library implements Observable<LibraryView> {
   findFile(fileName: string, bytes: number): LocalModel | undefined {
     const entry = this.#store
       .withSize(bytes)
-      .find(({ path, isMissing, isForgotten, facts }) => basename(path) === fileName && !isMissing && !isForgotten && !facts.problem);
+      .find(
+        ({ path, isMissing, isForgotten, facts }) =>
+          basename(path) === fileName && !isMissing && !isForgotten && !facts.problem,
+      );
     return entry && this.#refer([entry.path])[0];
   }
 

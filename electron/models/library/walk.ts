@@ -30,7 +30,8 @@ export async function filesUnder(root: string): Promise<string[]> {
     for (const entry of await entriesOf(folder.path)) {
       const path = join(folder.path, entry.name);
       if (!(entry.isSymbolicLink() ? await isFolder(path) : entry.isDirectory())) files.push(path);
-      else if (folder.depth < MAX_DEPTH && !SKIPPED_FOLDER.test(entry.name)) folders.push({ path, depth: folder.depth + 1 });
+      else if (folder.depth < MAX_DEPTH && !SKIPPED_FOLDER.test(entry.name))
+        folders.push({ path, depth: folder.depth + 1 });
     }
   }
   return files;
