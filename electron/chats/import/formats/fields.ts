@@ -14,15 +14,14 @@ export interface Format {
 
 // No app documents its files, and each changes them. So a field that is missing, null or odd counts as absent.
 
-export const maybe = <T>(schema: z.ZodType<T>): z.ZodType<T | undefined> =>
-  schema
-    .nullish()
-    .transform((value) => value ?? undefined)
-    .optional()
-    .catch(undefined);
+export const maybe = <T>(schema: z.ZodType<T>): z.ZodType<T | undefined> => schema.optional().catch(undefined);
 
 export const listOf = <T>(item: z.ZodType<T>): z.ZodType<T[]> =>
-  maybe(z.array(maybe(item))).transform((items) => items?.filter((entry) => entry !== undefined) ?? []);
+  z
+    .array(maybe(item))
+    .transform((items) => items.filter((entry) => entry !== undefined))
+    .default(() => [])
+    .catch(() => []);
 
 export const text = maybe(z.string());
 export const flag = maybe(z.boolean());
