@@ -33,6 +33,8 @@ export interface Additions {
   measureBandwidth(gpuIndex: number, threads: number): number;
   /** Makes the running `decodeBatch` reject at the next operation that the CPU computes. */
   interrupt(context: AddonContext): void;
+  /** On Linux, has the kernel end this process with its parent, which works even while it is frozen. */
+  dieWithParent(): void;
 }
 
 export interface AddonGpu {

@@ -30,8 +30,7 @@ export async function createContext(addon: Addon, model: AddonModel, options: Lo
 
 /** What a load would allocate, from llama.cpp's own graph planning. */
 export async function dryRun(addon: Addon, options: LoadOptions): Promise<MemoryBreakdown> {
-  // A dry run leaves repacked weights out of its sums. Unpacked, they take the same bytes.
-  const model = await createModel(addon, options, { noAlloc: true, repack: false });
+  const model = await createModel(addon, options, { noAlloc: true, repack: options.repack });
   try {
     const context = await createContext(addon, model, options);
     const memory = readMemory(addon, model, context);

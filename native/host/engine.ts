@@ -45,6 +45,7 @@ export async function openEngine(
   const module = { exports: {} as Addon };
   process.dlopen(module, join(binaries, ADDON_FILE));
   const addon = module.exports;
+  addon.headroom?.dieWithParent();
   addon.loadBackends(binaries);
   const fallback = backend === 'cuda' && findCudaFallback(engineFolder);
   if (fallback && addon.getGpuDeviceInfo().deviceNames.length === 0) addon.loadBackends(fallback);

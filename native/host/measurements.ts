@@ -55,7 +55,7 @@ export async function timeModel(
 export function measureBandwidth(
   { headroom }: Addon,
   threads: number,
-  hasGpu: boolean,
+  gpus: Gpu[],
 ): { ram: number; vram: number | null } {
   if (!headroom) return { ram: copyBandwidth(), vram: null };
   return {
