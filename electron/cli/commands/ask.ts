@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { z } from 'zod';
 import { type AnswerEvent, type AnswerPart, type AnswerRequest, samplingSchema } from '../../contract/answer.ts';
 import { HeadroomError } from '../../contract/errors.ts';
+import { downloadReporter } from '../download-progress.ts';
 import { tellCrash, withNotices } from '../engine-events.ts';
 import { loadChoices, type LoadFlags, numberFlag, withLoadFlags } from '../load-flags.ts';
 import type { Session } from '../session.ts';
@@ -44,7 +45,7 @@ async function ask(session: Session, model: string, text: string, flags: AskFlag
   const onEvent = session.isJson() ? printAsJson(session) : printForPeople(session);
 
   const summary = await withNotices(session, async () => {
-    const { path } = await models.resolve(model);
+    const { path } = await models.resolve(model, { ...downloadReporter(session), ...loadChoices(flags) });
     return engine.answer({ path, ...loadChoices(flags) }, request, { signal: session.signal, onEvent });
   });
   session.write('\n');
