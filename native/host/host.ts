@@ -1,4 +1,5 @@
 import { HeadroomError, toFailure } from '../../electron/contract/errors.ts';
+import type { Gpu } from '../../electron/contract/hardware.ts';
 import type { Addon } from './addon.ts';
 import { dryRun, readMemory } from './allocate.ts';
 import { Answer } from './answer.ts';
@@ -10,7 +11,7 @@ import { Prompt } from './prompt.ts';
 import type { HostAnswer, HostCalls, Refusal } from './protocol.ts';
 
 export function createHost(report: Report): HostCalls {
-  let engine: { addon: Addon; threads: number; hasGpu: boolean } | undefined;
+  let engine: { addon: Addon; threads: number; gpus: Gpu[] } | undefined;
   let model: Model | undefined;
   let stopAnswer: (() => void) | undefined;
   let idle: Promise<unknown> = Promise.resolve();
@@ -30,12 +31,12 @@ export function createHost(report: Report): HostCalls {
 
     async open({ engineFolder, backend, threads }) {
       const { addon, opened: description } = await openEngine(engineFolder, backend);
-      engine = { addon, threads, hasGpu: description.gpus.length > 0 };
+      engine = { addon, threads, gpus: description.gpus };
       return description;
     },
 
     measure: (options) => inTurn(() => dryRun(opened().addon, options)),
-    measureBandwidth: () => inTurn(async () => measureBandwidth(opened().addon, opened().threads, opened().hasGpu)),
+    measureBandwidth: () => inTurn(async () => measureBandwidth(opened().addon, opened().threads, opened().gpus)),
 
     load: (options) =>
       inTurn(async () => {

@@ -1,4 +1,5 @@
 import type { AnswerRequest } from '../../electron/contract/answer.ts';
+import type { Gpu } from '../../electron/contract/hardware.ts';
 import { MIB } from '../../electron/contract/units.ts';
 import type { Addon } from './addon.ts';
 import { perSecond } from './answer.ts';
@@ -58,9 +59,12 @@ export function measureBandwidth(
   gpus: Gpu[],
 ): { ram: number; vram: number | null } {
   if (!headroom) return { ram: copyBandwidth(), vram: null };
+  // A software device would take a minute, to say nothing new.
+  const real = gpus.filter(({ isSoftware }) => !isSoftware);
+  const gpu = real.find(({ sharesSystemMemory }) => !sharesSystemMemory) ?? real[0];
   return {
     ram: headroom.measureBandwidth(-1, threads),
-    vram: (hasGpu && headroom.measureBandwidth(0, threads)) || null,
+    vram: (gpu && headroom.measureBandwidth(gpu.index, threads)) || null,
   };
 }
 

@@ -71,7 +71,7 @@ export interface HostCalls {
   backends(engineFolder: string): Promise<GpuBackend[]>;
   /** A dry run that allocates nothing. It may abort the process. */
   measure(options: LoadOptions): Promise<MemoryBreakdown>;
-  /** Bytes a second that generation can read, from RAM and from the first GPU. */
+  /** Bytes a second that generation can read, from RAM and the best real GPU. It allocates 144 MiB of RAM. */
   measureBandwidth(): Promise<{ ram: number; vram: number | null }>;
   load(options: LoadOptions): Promise<LoadedModel>;
   /** The request's whole prompt in tokens, through the model's template. */
