@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { SANDBOX_ARGS } from '../electron/cli/window-program.ts';
+import { ensureEngine } from '../native/build/ensure.ts';
 import { APP_TARGETS, build, CLI_TARGETS } from './build/index.ts';
 import { ensureElectron } from './lib/electron.ts';
 import { dist, root } from './lib/paths.js';
@@ -12,6 +13,7 @@ export interface Launch {
 /** Builds what the command line needs, and says how to start it. */
 export async function prepareCli(): Promise<Launch> {
   await build(CLI_TARGETS);
+  await ensureEngine({ root, env: process.env });
   return { executablePath: process.execPath, args: [join(dist, 'cli.js')] };
 }
 
@@ -19,5 +21,6 @@ export async function prepareCli(): Promise<Launch> {
 export async function prepareApp(): Promise<Launch> {
   const { executable } = await ensureElectron();
   await build(APP_TARGETS);
+  await ensureEngine({ root, env: process.env });
   return { executablePath: executable, args: [root, ...SANDBOX_ARGS] };
 }

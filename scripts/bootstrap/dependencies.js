@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ownNode } from '../../electron/own-node.js';
 import { exclusively } from '../lib/exclusive.js';
-import { root } from '../lib/paths.js';
+import { cloneCache, root } from '../lib/paths.js';
 import { step } from '../lib/run.js';
 
 /** @typedef {Record<string, { version?: string, optional?: boolean }>} Packages */
@@ -21,7 +21,7 @@ const INSTALL_FLAGS = [
 
 export async function ensureDependencies() {
   if (areInstalled()) return;
-  await exclusively(join(root, 'node_modules', '.cache', 'install.lock'), async () => {
+  await exclusively(join(cloneCache, 'install.lock'), async () => {
     if (!areInstalled()) await install();
   });
 }

@@ -3,7 +3,7 @@
 import nodeModule from 'node:module';
 import { delimiter, dirname, join } from 'node:path';
 import { dieWithCaller } from '../lib/lifeline.js';
-import { root } from '../lib/paths.js';
+import { cloneCache } from '../lib/paths.js';
 import { ensureDependencies } from './dependencies.js';
 import { onOwnNode, report } from './hand-over.js';
 
@@ -13,7 +13,7 @@ await ensureDependencies()
   .catch(report);
 
 async function runTask() {
-  nodeModule.enableCompileCache(join(root, 'node_modules', '.cache', 'node'));
+  nodeModule.enableCompileCache(join(cloneCache, 'node'));
   process.env.PATH = `${dirname(process.execPath)}${delimiter}${process.env.PATH}`;
   const [name] = process.argv.splice(2, 1);
   await import(`../tasks/${name}.ts`);

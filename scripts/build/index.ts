@@ -49,7 +49,6 @@ export async function build(names: TargetName[]): Promise<void> {
   const toolchain = findFiles(TOOLCHAIN);
   for (const name of names) {
     const sources = findFiles(TARGETS[name].sources);
-    if (sources.length === 0) continue;
     const isStale = (): boolean => !isFresh(recordFile(name), [...sources, ...toolchain]);
     if (!isStale()) continue;
     await exclusively(`${recordFile(name)}.lock`, async () => {

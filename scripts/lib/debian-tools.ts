@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { hasProgram } from './programs.ts';
 import { step } from './run.js';
 
-const FOR_THE_ENGINE = ['g++', 'make', 'cmake', 'git', 'libvulkan-dev'];
+const FOR_THE_ENGINE = ['g++', 'git', 'libvulkan1', 'procps'];
 const FOR_THE_WINDOW = [
   'xvfb',
   'xauth',

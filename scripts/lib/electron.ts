@@ -1,12 +1,14 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { exclusively } from './exclusive.js';
-import { root, toolCache } from './paths.js';
+import { cloneCache, root, toolCache } from './paths.js';
 import { hasProgram } from './programs.ts';
 import { run, step } from './run.js';
 
 const PACKAGE = join(root, 'node_modules', 'electron');
+const DOWNLOAD_FAILED = join(cloneCache, 'electron.failed');
+const DAY_MS = 24 * 60 * 60 * 1000;
 const EXECUTABLES: Partial<Record<NodeJS.Platform, string>> = {
   darwin: 'Electron.app/Contents/MacOS/Electron',
   win32: 'electron.exe',
@@ -23,9 +25,15 @@ export interface ElectronRuntime {
   isOfficial: boolean;
 }
 
+let found: Promise<ElectronRuntime> | undefined;
+
 /** The runtime in ELECTRON_OVERRIDE_DIST_PATH, else Electron's own download, else the stand-in. */
-export async function ensureElectron(): Promise<ElectronRuntime> {
-  const runtime = await ensureNamedElectron();
+export function ensureElectron(): Promise<ElectronRuntime> {
+  return (found ??= findElectron());
+}
+
+async function findElectron(): Promise<ElectronRuntime> {
+  const runtime = await ensureNamedElectron({ mayDownload: !isStandInRecent() });
   if (runtime) return runtime;
   if (!(await ensureStandIn())) {
     throw new Error(
@@ -37,14 +45,20 @@ export async function ensureElectron(): Promise<ElectronRuntime> {
 }
 
 /** The runtime in ELECTRON_OVERRIDE_DIST_PATH, else Electron's own download, else null. */
-export async function ensureNamedElectron(): Promise<ElectronRuntime | null> {
+export async function ensureNamedElectron({ mayDownload = true } = {}): Promise<ElectronRuntime | null> {
   const override = process.env.ELECTRON_OVERRIDE_DIST_PATH;
   if (override) {
-    const runtime = describe(override, false);
+    const runtime = describe(resolve(process.env.INIT_CWD ?? '', override), false);
     if (existsSync(runtime.executable)) return runtime;
     throw new Error(`ELECTRON_OVERRIDE_DIST_PATH is set, but there is no ${runtime.executable}.`);
   }
-  return isDownloaded() || (await download()) ? describe(join(PACKAGE, 'dist'), true) : null;
+  return isDownloaded() || (mayDownload && (await download())) ? describe(join(PACKAGE, 'dist'), true) : null;
+}
+
+/** A download that fails can take long to do so, so with a stand-in at hand it is tried only once a day. */
+function isStandInRecent(): boolean {
+  const failedAtMs = statSync(DOWNLOAD_FAILED, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return existsSync(STAND_IN_FOLDER) && Date.now() - failedAtMs < DAY_MS;
 }
 
 function describe(folder: string, isOfficial: boolean): ElectronRuntime {
@@ -56,9 +70,11 @@ function isDownloaded(): boolean {
 }
 
 function download(): Promise<boolean> {
-  return exclusively(join(root, 'node_modules', '.cache', 'electron.lock'), async () => {
-    if (!existsSync(STAND_IN_FOLDER)) console.error('Downloading Electron…');
-    return (await run(process.execPath, [join(PACKAGE, 'install.js')], { stdio: 'ignore' })) === 0;
+  return exclusively(join(cloneCache, 'electron.lock'), async () => {
+    console.error('Downloading Electron…');
+    const exitCode = await run(process.execPath, [join(PACKAGE, 'install.js')], { stdio: 'ignore' });
+    if (exitCode !== 0) writeFileSync(DOWNLOAD_FAILED, '');
+    return exitCode === 0;
   });
 }
 
