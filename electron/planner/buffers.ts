@@ -12,7 +12,7 @@ export interface Buffers {
 const FLOAT_BYTES = 4;
 const CACHE_VALUE_BYTES: Record<CacheType, number> = { f16: 2, q8_0: 34 / 32 };
 /** An engine that can limit its outputs keeps room for a token and its drafts. */
-const LIMITED_OUTPUTS = 16;
+const LIMITED_OUTPUTS = 8;
 
 export const totalBytes = (use: MemoryUse): number => use.modelBytes + use.contextBytes + use.computeBytes;
 
