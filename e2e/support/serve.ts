@@ -1,0 +1,25 @@
+import OpenAI from 'openai';
+import { type CliOptions, type RunningCli, startCli } from './cli.ts';
+
+export interface Served extends AsyncDisposable {
+  cli: RunningCli;
+  url: string;
+  key: string;
+  /** The official client. It never retries, so that a test sees every failure. */
+  client: OpenAI;
+  modelProcessId(): number;
+}
+
+/** Runs `headroom serve` on a free loopback port and one thread. */
+export async function serve(args: string[], options?: CliOptions): Promise<Served> {
+  const cli = startCli(['serve', ...args, '--port', '0', '--threads', '1', '--json'], options);
+  const { url, key } = await cli.waitFor('listening');
+  return {
+    cli,
+    url,
+    key,
+    client: new OpenAI({ baseURL: url, apiKey: key, maxRetries: 0 }),
+    modelProcessId: () => cli.ofType('started').at(-1).pid,
+    [Symbol.asyncDispose]: cli[Symbol.asyncDispose],
+  };
+}

@@ -1,0 +1,74 @@
+import { describe, expect, it } from 'vitest';
+import { parseChat } from './chat.ts';
+
+const user = { role: 'user', content: 'Hi' };
+const parse = (fields) => parseChat({ model: 'm', messages: [user], ...fields }).request;
+const tool = (name, parameters) => ({ type: 'function', function: { name, parameters } });
+const call = (id, text = '{}') => ({ id, type: 'function', function: { name: 'look', arguments: text } });
+const result = (id) => ({ role: 'tool', tool_call_id: id, content: `result ${id}` });
+
+describe('a chat request', () => {
+  it('takes null, and the values that ask for nothing, as absent', () => {
+    const unset = { stop: null, tools: null, seed: -1, max_tokens: -1, n: 1, logit_bias: {}, logprobs: false, audio: null };
+    expect(parse(unset)).toEqual(parse({}));
+  });
+
+  it('joins text parts, and reads the developer as the system', () => {
+    const content = ['One', 'Two'].map((text) => ({ type: 'text', text }));
+    expect(parse({ messages: [{ role: 'developer', content }, user] }).prompt[0]).toEqual({ role: 'system', text: 'One\nTwo' });
+  });
+
+  it('passes sampling on, zeros too', () => {
+    const { sampling } = parse({ temperature: 0, top_p: 0.5, top_k: -1, seed: 0, presence_penalty: 1 });
+    expect(sampling).toEqual({ temperature: 0, topP: 0.5, topK: 0, seed: 0, presencePenalty: 1 });
+  });
+
+  it('pairs tool calls with their results, in whatever order those come', () => {
+    const calls = { role: 'assistant', content: null, refusal: null, tool_calls: [call('a', '{"x":1}'), call('b', '')] };
+    expect(parse({ messages: [user, calls, result('b'), result('a')] }).prompt[1].toolCalls).toEqual([
+      { name: 'look', arguments: { x: 1 }, result: 'result a' },
+      { name: 'look', arguments: {}, result: 'result b' },
+    ]);
+  });
+
+  it('goes on from a last message by the assistant', () => {
+    const request = parse({ messages: [user, { role: 'assistant', content: 'Well,' }] });
+    expect(request).toMatchObject({ prompt: [{ role: 'user' }], answerSoFar: [{ kind: 'text', text: 'Well,' }] });
+  });
+
+  it('offers only the tools that tool_choice allows', () => {
+    const tools = [tool('a'), tool('b')];
+    expect(parse({ tools })).toMatchObject({ tools: [{ name: 'a' }, { name: 'b' }], toolChoice: 'auto' });
+    expect(parse({ tools, tool_choice: tool('b') })).toMatchObject({ tools: [{ name: 'b' }], toolChoice: 'required' });
+    expect(parse({ tools, tool_choice: 'none' }).tools).toBeUndefined();
+  });
+
+  it('shows the model a response schema, since its descriptions say what the fields mean', () => {
+    const schema = { type: 'string', description: 'A river' };
+    const request = parse({ response_format: { type: 'json_schema', json_schema: { name: 'r', schema } } });
+    expect(request).toMatchObject({ jsonSchema: schema, prompt: [{ role: 'system', text: expect.stringContaining('A river') }, {}] });
+  });
+
+  it.each([
+    ['messages', { messages: [] }],
+    ['messages[0].role', { messages: [{ role: 'function', content: '' }] }],
+    ['messages[0].content', { messages: [{ role: 'user', content: 5 }] }],
+    ['messages[1].tool_call_id', { messages: [user, result('a')] }],
+    ['messages[0].tool_calls[0].id', { messages: [{ role: 'assistant', tool_calls: [call('a')] }, user] }],
+    ['messages[0].tool_calls[0].function.arguments', { messages: [{ role: 'assistant', tool_calls: [call('a', '{')] }, result('a')] }],
+    ['n', { n: 2 }],
+    ['logprobs', { logprobs: true }],
+    ['logit_bias.5', { logit_bias: { 5: 100 } }],
+    ['temperature', { temperature: -1 }],
+    ['max_tokens', { max_tokens: 0 }],
+    ['web_search_options', { web_search_options: {} }],
+    ['modalities[1]', { modalities: ['text', 'audio'] }],
+    ['tool_choice', { tool_choice: 'required' }],
+    ['tool_choice', { tools: [tool('a')], tool_choice: tool('b') }],
+    ['tools[1].function.name', { tools: [tool('a'), tool('a')] }],
+    ['tools[0].function.parameters.not', { tools: [tool('a', { type: 'object', not: {} })] }],
+    ['response_format', { tools: [tool('a')], response_format: { type: 'json_object' } }],
+  ])('refuses %s by name', (param, fields) => {
+    expect(() => parse(fields)).toThrow(expect.objectContaining({ status: 400, param }));
+  });
+});

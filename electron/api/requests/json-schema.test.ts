@@ -1,0 +1,47 @@
+import { zodResponseFormat } from 'openai/helpers/zod';
+import { expect, it } from 'vitest';
+import { z } from 'zod';
+import { requireEnforceable } from './json-schema.ts';
+
+const check = (schema) => () => requireEnforceable(schema, ['schema']);
+
+it('accepts the schemas that Zod and the openai package write', () => {
+  const tree = z.object({
+    name: z.string().min(1).describe('Its name'),
+    age: z.int().positive().nullable(),
+    kind: z.discriminatedUnion('is', [z.object({ is: z.literal('oak') }), z.object({ is: z.literal('elm') })]),
+    get children() {
+      return z.array(tree).max(3);
+    },
+  });
+  expect(check(zodResponseFormat(tree, 'tree').json_schema.schema)).not.toThrow();
+  expect(check(z.toJSONSchema(z.object({ tree: tree.optional(), notes: z.record(z.string(), z.unknown()) })))).not.toThrow();
+});
+
+it('does not take a property for the keyword of the same name', () => {
+  expect(check({ type: 'object', properties: { pattern: { type: 'string' } } })).not.toThrow();
+});
+
+it.each([
+  ['properties.id.pattern', { properties: { id: { type: 'string', pattern: '^a' } } }],
+  ['items.format', { items: { type: 'string', format: 'email' } }],
+  ['anyOf[1].multipleOf', { anyOf: [{ type: 'null' }, { type: 'integer', multipleOf: 2 }] }],
+  ['$defs.a.uniqueItems', { $ref: '#/$defs/a', $defs: { a: { type: 'array', uniqueItems: true } } }],
+  ['additionalProperties.not', { type: 'object', additionalProperties: { not: {} } }],
+  ['$ref', { $ref: 'other.json' }],
+  ['$ref', { $ref: '#/constructor' }],
+  ['allOf', { allOf: [{}, {}] }],
+  ['required', { anyOf: [{ type: 'object' }], required: ['a'] }],
+  ['type', { type: 'string', anyOf: [{ maxLength: 3 }] }],
+  ['maxLength', { maxLength: 3 }],
+  ['maxLength', { type: 'string', format: 'date', maxLength: 3 }],
+  ['maximum', { type: 'number', maximum: 0.5 }],
+  ['maxItems', { type: 'array', minItems: 2, maxItems: 1 }],
+  ['properties.never', { properties: { never: false } }],
+])('refuses %s, which the grammar would drop', (field, schema) => {
+  expect(check(schema)).toThrow(expect.objectContaining({ param: `schema.${field}` }));
+});
+
+it('refuses a schema of too many parts', () => {
+  expect(check({ anyOf: Array(5000).fill(true) })).toThrow('2000 parts');
+});
