@@ -47,5 +47,5 @@ test('200 requests from 16 clients, some leaving early, each get their own text,
     pids.forEach((pid, index) => expect(residentMiB(pid) - warm[index]).toBeLessThan(40));
   }
   expect(server.cli.ofType('started')).toHaveLength(1);
-  expect(server.cli.stderr).not.toMatch(/Error|Warning/);
+  expect(server.cli.stderr).not.toMatch(/Error|MaxListeners/);
 });

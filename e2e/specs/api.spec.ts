@@ -27,7 +27,10 @@ test.describe('with models whose answer is known', () => {
 
   /** Unlike fetch, this can send any Host. */
   async function send({ method = 'POST', route = '/chat/completions', headers, body = '' }) {
-    const sent = request(server.url + route, { method, headers: { authorization: `Bearer ${server.key}`, ...headers } });
+    const sent = request(server.url + route, {
+      method,
+      headers: { authorization: `Bearer ${server.key}`, ...headers },
+    });
     const [response] = await once(sent.end(body), 'response');
     const text = Buffer.concat(await response.toArray()).toString();
     return { status: response.statusCode, headers: response.headers, text };
@@ -59,7 +62,10 @@ test.describe('with models whose answer is known', () => {
   test.afterAll(() => server.cli.stop());
 
   test('the first line gives the address and key, and the list holds the model and the library', async () => {
-    expect(server.cli.events[0]).toMatchObject({ type: 'listening', url: expect.stringMatching(/^http:\/\/127\.0\.0\.1:\d+\/v1$/) });
+    expect(server.cli.events[0]).toMatchObject({
+      type: 'listening',
+      url: expect.stringMatching(/^http:\/\/127\.0\.0\.1:\d+\/v1$/),
+    });
     const { data } = await client.models.list();
     expect(data.map(({ id }) => id)).toEqual(expect.arrayContaining(['rivers', 'slow', 'thinker']));
     expect(await client.models.retrieve('thinker')).toMatchObject({ id: 'thinker', object: 'model' });
@@ -70,7 +76,11 @@ test.describe('with models whose answer is known', () => {
     expect(whole.choices).toMatchObject([{ message: { role: 'assistant', content: RIVERS }, finish_reason: 'stop' }]);
     expect(whole.usage.total_tokens).toBe(whole.usage.prompt_tokens + whole.usage.completion_tokens);
 
-    const stream = client.chat.completions.stream({ model: 'rivers', messages, stream_options: { include_usage: true } });
+    const stream = client.chat.completions.stream({
+      model: 'rivers',
+      messages,
+      stream_options: { include_usage: true },
+    });
     const streamed = await stream.finalChatCompletion();
     expect(streamed.choices).toMatchObject(whole.choices);
     expect(streamed.usage.total_tokens).toBe(whole.usage.total_tokens);
@@ -79,22 +89,31 @@ test.describe('with models whose answer is known', () => {
   });
 
   test('stop strings and both token limits end an answer', async () => {
-    expect((await chat({ stop: 'zon and' })).choices[0]).toMatchObject({ message: { content: 'Three rivers: Nile, Ama' }, finish_reason: 'stop' });
+    expect((await chat({ stop: 'zon and' })).choices[0]).toMatchObject({
+      message: { content: 'Three rivers: Nile, Ama' },
+      finish_reason: 'stop',
+    });
     for (const limit of [{ max_tokens: 2 }, { max_completion_tokens: 2 }]) {
-      expect(await chat(limit)).toMatchObject({ choices: [{ message: { content: 'Three rivers:' }, finish_reason: 'length' }], usage: { completion_tokens: 2 } });
+      expect(await chat(limit)).toMatchObject({
+        choices: [{ message: { content: 'Three rivers:' }, finish_reason: 'length' }],
+        usage: { completion_tokens: 2 },
+      });
     }
   });
 
   test('a plain completion goes on from its prompt', async () => {
     const fields = { model: 'rivers', prompt: 'Three rivers: Nile,', max_tokens: 3 };
-    expect((await client.completions.create(fields)).choices).toMatchObject([{ text: ' Amazon and Danube.', finish_reason: 'length' }]);
+    expect((await client.completions.create(fields)).choices).toMatchObject([
+      { text: ' Amazon and Danube.', finish_reason: 'length' },
+    ]);
     const chunks = await Array.fromAsync(await client.completions.create({ ...fields, stream: true }));
     expect(chunks.map(({ choices }) => choices[0].text).join('')).toBe(' Amazon and Danube.');
   });
 
   test('a repeated prefix is not evaluated again', async () => {
     const system = { role: 'developer', content: [{ type: 'text', text: 'Be brief. '.repeat(30) }] };
-    const cachedFor = async (content) => (await chat({ messages: [system, { role: 'user', content }] })).usage.prompt_tokens_details.cached_tokens;
+    const cachedFor = async (content) =>
+      (await chat({ messages: [system, { role: 'user', content }] })).usage.prompt_tokens_details.cached_tokens;
     expect(await cachedFor('First?')).toBeLessThan(20);
     expect(await cachedFor('Second?')).toBeGreaterThan(300);
   });
@@ -102,16 +121,32 @@ test.describe('with models whose answer is known', () => {
   test('what cannot be honoured gets an error that names the field, streamed or not', async () => {
     const image = [{ role: 'user', content: [{ type: 'image_url', image_url: { url: 'data:image/png;base64,' } }] }];
     for (const stream of [false, true]) {
-      await expect(chat({ stream, messages: image })).rejects.toMatchObject({ status: 400, type: 'invalid_request_error', param: 'messages[0].content[0].type' });
+      await expect(chat({ stream, messages: image })).rejects.toMatchObject({
+        status: 400,
+        type: 'invalid_request_error',
+        param: 'messages[0].content[0].type',
+      });
       await expect(chat({ stream, model: 'absent' })).rejects.toMatchObject({ status: 404, code: 'model_not_found' });
-      await expect(chat({ stream, messages: [{ role: 'user', content: 'long '.repeat(400) }] })).rejects.toMatchObject({ status: 400, code: 'context_length_exceeded', param: 'messages' });
+      await expect(chat({ stream, messages: [{ role: 'user', content: 'long '.repeat(400) }] })).rejects.toMatchObject({
+        status: 400,
+        code: 'context_length_exceeded',
+        param: 'messages',
+      });
     }
-    await expect(client.embeddings.create({ model: 'rivers', input: 'a' })).rejects.toMatchObject({ status: 400, param: 'model' });
-    await expect(client.responses.create({ model: 'rivers', input: 'a' })).rejects.toMatchObject({ status: 404, code: 'unknown_url' });
+    await expect(client.embeddings.create({ model: 'rivers', input: 'a' })).rejects.toMatchObject({
+      status: 400,
+      param: 'model',
+    });
+    await expect(client.responses.create({ model: 'rivers', input: 'a' })).rejects.toMatchObject({
+      status: 404,
+      code: 'unknown_url',
+    });
   });
 
   test('a client cannot load a file from outside the library', async () => {
-    await expect(chat({ model: await knownTextModel(RIVERS, { name: 'private' }) })).rejects.toMatchObject({ status: 404 });
+    await expect(chat({ model: await knownTextModel(RIVERS, { name: 'private' }) })).rejects.toMatchObject({
+      status: 404,
+    });
   });
 
   test('a wrong key, a foreign Host and a foreign Origin are refused, and an allowed page gets in', async () => {
@@ -122,18 +157,30 @@ test.describe('with models whose answer is known', () => {
     expect((await list({ origin: 'http://localhost:3001' })).status).toBe(403);
 
     const origin = 'http://localhost:3000';
-    const preflight = await send({ method: 'OPTIONS', headers: { origin, authorization: '', 'access-control-request-headers': 'authorization' } });
+    const preflight = await send({
+      method: 'OPTIONS',
+      headers: { origin, authorization: '', 'access-control-request-headers': 'authorization' },
+    });
     expect(preflight).toMatchObject({ status: 204, headers: { 'access-control-allow-headers': 'authorization' } });
     expect(await list({ origin })).toMatchObject({ status: 200, headers: { 'access-control-allow-origin': origin } });
-    expect(await list({ origin, authorization: '' })).toMatchObject({ status: 401, headers: { 'access-control-allow-origin': origin } });
+    expect(await list({ origin, authorization: '' })).toMatchObject({
+      status: 401,
+      headers: { 'access-control-allow-origin': origin },
+    });
   });
 
   test('a body that is too large, too deep or no JSON is refused', async () => {
     const large = ' '.repeat(16 * 2 ** 20 + 1);
     expect((await send({ body: large })).status).toBe(413);
     expect((await send({ body: large, headers: { 'transfer-encoding': 'chunked' } })).status).toBe(413);
-    expect(await send({ body: '['.repeat(65) + ']'.repeat(65) })).toMatchObject({ status: 400, text: expect.stringContaining('64 levels') });
-    expect(await send({ body: '{"model":' })).toMatchObject({ status: 400, text: expect.stringContaining('invalid_json') });
+    expect(await send({ body: '['.repeat(65) + ']'.repeat(65) })).toMatchObject({
+      status: 400,
+      text: expect.stringContaining('64 levels'),
+    });
+    expect(await send({ body: '{"model":' })).toMatchObject({
+      status: 400,
+      text: expect.stringContaining('invalid_json'),
+    });
     expect((await send({ body: `\uFEFF${JSON.stringify({ messages })}` })).status).toBe(200);
   });
 
@@ -141,7 +188,9 @@ test.describe('with models whose answer is known', () => {
     const { model, choices } = await chat({ model: 'Thinker.gguf' });
     expect(model).toBe('thinker');
     expect(choices[0].message).toMatchObject({ content: 'It is Paris.', reasoning_content: 'France has one capital' });
-    const deltas = (await Array.fromAsync(await chat({ model: 'thinker', stream: true }))).map((chunk) => chunk.choices[0].delta);
+    const deltas = (await Array.fromAsync(await chat({ model: 'thinker', stream: true }))).map(
+      (chunk) => chunk.choices[0].delta,
+    );
     expect(deltas.map((delta) => delta.reasoning_content ?? '').join('')).toBe('France has one capital');
   });
 
@@ -158,7 +207,10 @@ test.describe('with models whose answer is known', () => {
     await chat({ messages: [{ role: 'user', content: 'My secret plan' }] });
     expect(server.cli.stdout + server.cli.stderr).not.toMatch(/secret plan|Danube/);
     const second = await runCli(['serve', '--port', new URL(server.url).port, '--json']);
-    expect(second).toMatchObject({ exitCode: 1, json: { type: 'error', message: expect.stringContaining('Another program') } });
+    expect(second).toMatchObject({
+      exitCode: 1,
+      json: { type: 'error', message: expect.stringContaining('Another program') },
+    });
   });
 });
 
@@ -195,39 +247,69 @@ test.describe('with trained models', () => {
   test('a forced tool call has valid arguments, and the answer uses its result', async () => {
     const tools = [
       zodFunction({ name: 'get_time', parameters: z.object({}) }),
-      zodFunction({ name: 'get_weather', description: 'The weather in a city', parameters: z.object({ city: z.string().max(20) }) }),
+      zodFunction({
+        name: 'get_weather',
+        description: 'The weather in a city',
+        parameters: z.object({ city: z.string().max(20) }),
+      }),
     ];
     const fields = { model, tools, temperature: 0, max_tokens: 60, messages: ask('What is the temperature in Paris?') };
     const tool_choice = { type: 'function', function: { name: 'get_weather' } };
     const [whole] = (await client.chat.completions.parse({ ...fields, tool_choice })).choices;
     const [streamed] = (await client.chat.completions.stream({ ...fields, tool_choice }).finalChatCompletion()).choices;
     const call = { type: 'function', function: { name: 'get_weather', parsed_arguments: { city: 'Paris' } } };
-    for (const choice of [whole, streamed]) expect(choice).toMatchObject({ finish_reason: 'tool_calls', message: { tool_calls: [call] } });
+    for (const choice of [whole, streamed])
+      expect(choice).toMatchObject({ finish_reason: 'tool_calls', message: { tool_calls: [call] } });
 
-    const result = { role: 'tool', tool_call_id: whole.message.tool_calls[0].id, content: 'It is 23 degrees in Paris.' };
-    const answer = await client.chat.completions.create({ ...fields, tool_choice: 'none', messages: [...fields.messages, whole.message, result] });
+    const result = {
+      role: 'tool',
+      tool_call_id: whole.message.tool_calls[0].id,
+      content: 'It is 23 degrees in Paris.',
+    };
+    const answer = await client.chat.completions.create({
+      ...fields,
+      tool_choice: 'none',
+      messages: [...fields.messages, whole.message, result],
+    });
     expect(answer.choices[0].message.content).toContain('23');
   });
 
   test('answers follow a schema with references, alternatives and limits, however wild the sampling', async () => {
     const place = z.object({ name: z.string().max(8), kind: z.enum(['city', 'river']) });
-    const trip = z.object({ from: place, to: place.nullable(), days: z.int().min(3).max(14), chance: z.number().min(0).max(1), stops: z.array(z.boolean()).max(2) });
+    const trip = z.object({
+      from: place,
+      to: place.nullable(),
+      days: z.int().min(3).max(14),
+      chance: z.number().min(0).max(1),
+      stops: z.array(z.boolean()).max(2),
+    });
     const schema = z.toJSONSchema(trip, { reused: 'ref' });
     for (const seed of [1, 2]) {
-      const { choices } = await client.chat.completions.create({ model, messages: ask('Plan a trip.'), temperature: 2, seed, response_format: { type: 'json_schema', json_schema: { name: 'trip', schema } } });
+      const { choices } = await client.chat.completions.create({
+        model,
+        messages: ask('Plan a trip.'),
+        temperature: 2,
+        seed,
+        response_format: { type: 'json_schema', json_schema: { name: 'trip', schema } },
+      });
       expect(trip.safeParse(JSON.parse(choices[0].message.content)).error).toBeUndefined();
     }
   });
 
   test('a seed repeats an answer, and another seed changes it', async () => {
-    const say = async (seed) => (await client.completions.create({ model, prompt: 'Once', temperature: 1.5, max_tokens: 12, seed })).choices[0].text;
+    const say = async (seed) =>
+      (await client.completions.create({ model, prompt: 'Once', temperature: 1.5, max_tokens: 12, seed })).choices[0]
+        .text;
     const first = await say(7);
     expect(await say(7)).toBe(first);
     expect(await say(8)).not.toBe(first);
   });
 
   test('embeddings put like sentences together, as floats and as base64', async () => {
-    const fields = { model: 'all-MiniLM-L6-v2-F32', input: ['A dog runs in the park.', 'A puppy plays outside.', 'Interest rates rose.'] };
+    const fields = {
+      model: 'all-MiniLM-L6-v2-F32',
+      input: ['A dog runs in the park.', 'A puppy plays outside.', 'Interest rates rose.'],
+    };
     const { data, usage } = await client.embeddings.create(fields);
     const [dog, puppy, rates] = data.map(({ embedding }) => embedding);
     const similarity = (a, b) => a.reduce((sum, value, index) => sum + value * b[index], 0);
@@ -238,7 +320,13 @@ test.describe('with trained models', () => {
 
     const floats = await client.embeddings.create({ ...fields, input: fields.input[0], encoding_format: 'float' });
     expect(similarity(floats.data[0].embedding, dog)).toBeCloseTo(1, 4);
-    await expect(client.embeddings.create({ ...fields, input: 'long '.repeat(600) })).rejects.toMatchObject({ status: 400, param: 'input' });
-    await expect(client.embeddings.create({ ...fields, dimensions: 64 })).rejects.toMatchObject({ status: 400, param: 'dimensions' });
+    await expect(client.embeddings.create({ ...fields, input: 'long '.repeat(600) })).rejects.toMatchObject({
+      status: 400,
+      param: 'input',
+    });
+    await expect(client.embeddings.create({ ...fields, dimensions: 64 })).rejects.toMatchObject({
+      status: 400,
+      param: 'dimensions',
+    });
   });
 });

@@ -13,7 +13,10 @@ test.beforeAll(async () => {
 
 /** The answer and its plan. A crash would hide a bad plan behind a cure. */
 async function ask(model, question, flags) {
-  const result = await runCli(['ask', model, question, '--temperature', '0', ...ON_VULKAN, ...flags, '--json'], options);
+  const result = await runCli(
+    ['ask', model, question, '--temperature', '0', ...ON_VULKAN, ...flags, '--json'],
+    options,
+  );
   expect(result.json, result.stderr).toMatchObject({ type: 'done' });
   expect(result.ofType('crash')).toEqual([]);
   return { ...result, plan: result.ofType('plan').at(-1) };
@@ -42,6 +45,9 @@ test('greedy text from a real model is the same on the CPU, split, and on the GP
   const model = await need(test, realChatModel());
   for (const [mode, layers] of Object.entries({ cpu: 0, partial: 15, full: 31 })) {
     const flags = ['--gpu-layers', String(layers), '--max-tokens', '7', '--context', '256'];
-    expect(await ask(model, 'What is the capital of France?', flags)).toMatchObject({ text: 'The capital of France is Paris.', plan: { mode } });
+    expect(await ask(model, 'What is the capital of France?', flags)).toMatchObject({
+      text: 'The capital of France is Paris.',
+      plan: { mode },
+    });
   }
 });

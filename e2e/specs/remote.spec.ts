@@ -30,12 +30,15 @@ async function ask(servers, request, { signal, onText } = {}) {
     result.text += event.part.text;
     onText?.(result.text);
   };
-  const outcome = await servers.answer(servers.get()[0].models[0], { prompt: [question], ...request }, { signal, onEvent }).catch((error) => ({ error }));
+  const outcome = await servers
+    .answer(servers.get()[0].models[0], { prompt: [question], ...request }, { signal, onEvent })
+    .catch((error) => ({ error }));
   return { ...result, ...outcome };
 }
 
 const PEERS = {
-  'llama-server': (model) => need(test, startLlamaServer(model, ['--api-key', KEY, '--ctx-size', '512', '--parallel', '1'])),
+  'llama-server': (model) =>
+    need(test, startLlamaServer(model, ['--api-key', KEY, '--ctx-size', '512', '--parallel', '1'])),
   'another Headroom': async (model) => {
     const { url, cli } = await serve([model, '--context', '512'], { env: { HEADROOM_API_KEY: KEY } });
     return { url, kill: () => cli.stop('SIGKILL') };
@@ -71,7 +74,10 @@ for (const [name, start] of Object.entries(PEERS)) {
     });
 
     test('a chat that outgrows the context loses its oldest turns', async () => {
-      const exchange = [{ role: 'user', text: 'long '.repeat(40) }, { role: 'assistant', parts: [{ kind: 'text', text: 'Yes' }] }];
+      const exchange = [
+        { role: 'user', text: 'long '.repeat(40) },
+        { role: 'assistant', parts: [{ kind: 'text', text: 'Yes' }] },
+      ];
       const answer = await ask(servers, { prompt: [...exchange, ...exchange, ...exchange, question], maxTokens: 1 });
       expect(answer).toMatchObject({ text: 'w0001', use: { droppedTurns: 4 } });
       expect((await ask(servers, { prompt: 'long '.repeat(200) })).error.cause).toBe('prompt-too-long');
@@ -79,7 +85,9 @@ for (const [name, start] of Object.entries(PEERS)) {
 
     test('Stop ends the answer', async () => {
       const stop = new AbortController();
-      expect(await ask(servers, {}, { signal: stop.signal, onText: () => stop.abort() })).toMatchObject({ stopReason: 'stopped' });
+      expect(await ask(servers, {}, { signal: stop.signal, onText: () => stop.abort() })).toMatchObject({
+        stopReason: 'stopped',
+      });
     });
 
     test('a cut stream keeps its text, and a server that is gone is called unreachable', async () => {
@@ -92,8 +100,9 @@ for (const [name, start] of Object.entries(PEERS)) {
 }
 
 test('the replies that a real server gives only on a bad day are each explained', async () => {
-  let reply;
-  const respond = (request, response) => (request.method === 'GET' ? response.end('{"data":[{"id":"m"}]}') : reply(response));
+  let reply = (response) => response.writeHead(400).end();
+  const respond = (request, response) =>
+    request.method === 'GET' ? response.end('{"data":[{"id":"m"}]}') : reply(response);
   await using http = createServer(respond).listen(0, '127.0.0.1');
   await once(http, 'listening');
   const { servers } = openServers();
@@ -102,15 +111,31 @@ test('the replies that a real server gives only on a bad day are each explained'
     reply = (response) => response.writeHead(status, { connection: 'close', ...headers }).end(body);
     return ask(servers);
   };
-  const streamOf = (...chunks) => answerTo(200, { 'content-type': 'text/event-stream' }, chunks.map((chunk) => `data: ${JSON.stringify(chunk)}\r\n\r\n`).join(''));
+  const streamOf = (...chunks) =>
+    answerTo(
+      200,
+      { 'content-type': 'text/event-stream' },
+      chunks.map((chunk) => `data: ${JSON.stringify(chunk)}\r\n\r\n`).join(''),
+    );
   const piece = (delta, finish_reason) => ({ choices: [{ delta, finish_reason }] });
 
-  expect((await answerTo(429, { 'retry-after': '20' })).error.message).toContain('rate limit is reached. Try again in 20 seconds');
+  expect((await answerTo(429, { 'retry-after': '20' })).error.message).toContain(
+    'rate limit is reached. Try again in 20 seconds',
+  );
   expect((await answerTo(401, {}, `{"error":{"message":"Bad key ${KEY}"}}`)).error.message).toContain('“Bad key …”');
   expect((await answerTo(307, { location: '/elsewhere' })).error.message).toContain('has moved');
   expect((await answerTo(502, {}, '<html>')).error.message).toContain('failed (502)');
   expect((await answerTo(200, { 'content-type': 'text/html' }, '<html>')).error.message).toContain('did not stream');
-  expect(await streamOf(piece({ content: 'Half' }))).toMatchObject({ text: 'Half', error: { message: expect.stringContaining('was cut') } });
-  expect(await streamOf(piece({ content: 'Half' }), { error: 'out of memory' })).toMatchObject({ text: 'Half', error: { message: expect.stringContaining('out of memory') } });
-  expect((await streamOf(piece({ reasoning: 'Hm' }), piece({ content: 'Yes' }, 'stop'))).parts).toEqual([{ kind: 'reasoning', text: 'Hm' }, { kind: 'text', text: 'Yes' }]);
+  expect(await streamOf(piece({ content: 'Half' }))).toMatchObject({
+    text: 'Half',
+    error: { message: expect.stringContaining('was cut') },
+  });
+  expect(await streamOf(piece({ content: 'Half' }), { error: 'out of memory' })).toMatchObject({
+    text: 'Half',
+    error: { message: expect.stringContaining('out of memory') },
+  });
+  expect((await streamOf(piece({ reasoning: 'Hm' }), piece({ content: 'Yes' }, 'stop'))).parts).toEqual([
+    { kind: 'reasoning', text: 'Hm' },
+    { kind: 'text', text: 'Yes' },
+  ]);
 });

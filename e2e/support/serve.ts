@@ -10,9 +10,9 @@ export interface Served extends AsyncDisposable {
   modelProcessId(): number;
 }
 
-/** Runs `headroom serve` on a free loopback port and one thread. */
+/** Runs `headroom serve` on a free loopback port, and on one thread unless `args` say otherwise. */
 export async function serve(args: string[], options?: CliOptions): Promise<Served> {
-  const cli = startCli(['serve', ...args, '--port', '0', '--threads', '1', '--json'], options);
+  const cli = startCli(['serve', '--port', '0', '--threads', '1', '--json', ...args], options);
   const { url, key } = await cli.waitFor('listening');
   return {
     cli,

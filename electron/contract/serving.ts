@@ -32,6 +32,8 @@ export interface RemoteServer {
   /** Its host and port. */
   name: string;
   url: string;
+  /** Whether its key is only in memory, or was lost at the last quit, for want of secure storage. */
+  isKeyUnsaved: boolean;
   /** As it last listed them. */
   models: RemoteModel[];
 }

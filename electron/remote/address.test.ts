@@ -13,9 +13,12 @@ it.each([
   expect(toBaseUrl(typed)).toBe(url);
 });
 
-it.each(['', 'two words', 'file:///models', 'http://me:secret@box/v1', 'http://box/v1?key=secret'])('refuses the address %j', (typed) => {
-  expect(() => toBaseUrl(typed)).toThrow('address');
-});
+it.each(['', 'two words', 'file:///models', 'http://me:secret@box/v1', 'http://box/v1?key=secret'])(
+  'refuses the address %j',
+  (typed) => {
+    expect(() => toBaseUrl(typed)).toThrow('address');
+  },
+);
 
 it('takes a key as it was pasted, and refuses one that no header can carry', () => {
   expect(toKey('\uFEFF Bearer sk-1\r\n')).toBe('sk-1');

@@ -28,7 +28,20 @@ export function quote(complaint: string | undefined, { key }: Connection): strin
 
 /** Resolves with a successful response, and explains any other. */
 export async function call(server: Connection, route: string, signal?: AbortSignal, body?: object): Promise<Response> {
-  const response = await fetch(server.url + route, {
+  const response = await send(server, route, signal, body);
+  if (response.ok) return response;
+  throw refusal(server, response, await readJson(response));
+}
+
+/** llama-server lists its models to anyone. An empty request meets its check of the key, and generates nothing. */
+export async function checkKey(server: Connection, signal: AbortSignal): Promise<void> {
+  const response = await send(server, '/chat/completions', signal, {});
+  const body = await readJson(response);
+  if (response.status === 401) throw refusal(server, response, body);
+}
+
+function send(server: Connection, route: string, signal?: AbortSignal, body?: object): Promise<Response> {
+  return fetch(server.url + route, {
     method: body ? 'POST' : 'GET',
     headers: {
       ...(server.key && { Authorization: `Bearer ${server.key}` }),
@@ -41,8 +54,6 @@ export async function call(server: Connection, route: string, signal?: AbortSign
   }).catch((error: Error) => {
     throw unreachable(server, error);
   });
-  if (response.ok) return response;
-  throw refusal(server, response, await readJson(response));
 }
 
 /** Undefined for a body that is cut, too large or no JSON. */
@@ -79,7 +90,7 @@ function refusal(server: Connection, { status, headers }: Response, body: unknow
   const said = quote(complaintSchema.safeParse(body).data, server);
   if (status === 401 || status === 403) {
     const problem = server.key ? 'refused the key' : 'needs a key';
-    return remoteFailure(`${name} ${problem}. Enter the right one under Settings, Remote servers.${said}`);
+    return remoteFailure(`${name} ${problem}. Copy its key into Settings, under Remote servers.${said}`);
   }
   if (status === 429) {
     const seconds = Number(headers.get('retry-after'));

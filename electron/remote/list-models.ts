@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { call, type Connection, readJson, remoteFailure } from './connection.ts';
+import { call, checkKey, type Connection, readJson, remoteFailure } from './connection.ts';
 
 const TIMEOUT_MS = 15_000;
 
@@ -10,8 +10,10 @@ const listSchema = z.object({
 
 /** The ids of the server's models, without those that it marks as unable to chat. */
 export async function listModels(server: Connection): Promise<string[]> {
-  const list = listSchema.safeParse(await readJson(await call(server, '/models', AbortSignal.timeout(TIMEOUT_MS))));
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
+  const list = listSchema.safeParse(await readJson(await call(server, '/models', signal)));
   if (!list.success) throw remoteFailure(`${server.url} answers, but not as an OpenAI-compatible server does.`);
+  await checkKey(server, signal);
   const chatModels = list.data.data?.filter((model) => model.type !== 'embedding');
   return [...new Set(chatModels?.map((model) => model.id))];
 }

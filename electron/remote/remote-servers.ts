@@ -20,7 +20,7 @@ export interface RemoteServers extends Observable<RemoteServer[]> {
 const savedServerSchema = z.object({
   id: z.string(),
   url: z.string(),
-  hasKey: z.boolean(),
+  key: z.enum(['none', 'saved', 'unsaved']),
   modelIds: z.array(z.string()),
 });
 type SavedServer = z.infer<typeof savedServerSchema>;
@@ -33,7 +33,8 @@ const idOf = (url: string): string => createHash('sha256').update(url).digest('h
 export function createRemoteServers({ db, secrets }: Pick<Core, 'db' | 'secrets'>): RemoteServers {
   const saved = preference(db, 'remote-servers', z.array(savedServerSchema), []);
   const changes = createChanges();
-  const find = (id: string): SavedServer | undefined => saved.get().find((server) => server.id === id);
+  /** Without secure storage, a key lasts until Headroom quits. */
+  const unsavedKeys = new Map<string, string>();
 
   function save(servers: SavedServer[]): void {
     saved.set(servers);
@@ -41,10 +42,24 @@ export function createRemoteServers({ db, secrets }: Pick<Core, 'db' | 'secrets'
   }
 
   function connectionTo(id: string): Connection {
-    const server = find(id);
+    const server = saved.get().find((each) => each.id === id);
     if (!server)
       throw remoteFailure('This model’s server was removed. Add it again in Settings, or choose another model.');
-    return { name: nameOf(server.url), url: server.url, key: server.hasKey ? secrets.get(secretName(id)) : null };
+    const key = unsavedKeys.get(id) ?? secrets.get(secretName(id));
+    return { name: nameOf(server.url), url: server.url, key };
+  }
+
+  function keepKey(id: string, key: string | null): SavedServer['key'] {
+    secrets.set(secretName(id), null);
+    unsavedKeys.delete(id);
+    if (key === null) return 'none';
+    try {
+      secrets.set(secretName(id), key);
+      return 'saved';
+    } catch {
+      unsavedKeys.set(id, key);
+      return 'unsaved';
+    }
   }
 
   return {
@@ -53,14 +68,8 @@ export function createRemoteServers({ db, secrets }: Pick<Core, 'db' | 'secrets'
     async add(address, pastedKey) {
       const url = toBaseUrl(address);
       const key = toKey(pastedKey) || null;
-      const server = {
-        id: idOf(url),
-        url,
-        hasKey: key !== null,
-        modelIds: await listModels({ name: nameOf(url), url, key }),
-      };
-      // A server without a key works even where there is no secure storage.
-      if (key || find(server.id)?.hasKey) secrets.set(secretName(server.id), key);
+      const modelIds = await listModels({ name: nameOf(url), url, key });
+      const server = { id: idOf(url), url, modelIds, key: keepKey(idOf(url), key) };
       save([...saved.get().filter(({ id }) => id !== server.id), server]);
       return toView(server);
     },
@@ -69,7 +78,7 @@ export function createRemoteServers({ db, secrets }: Pick<Core, 'db' | 'secrets'
       save(saved.get().map((server) => (server.id === id ? { ...server, modelIds } : server)));
     },
     remove(id) {
-      if (find(id)?.hasKey) secrets.set(secretName(id), null);
+      keepKey(id, null);
       save(saved.get().filter((server) => server.id !== id));
     },
     async answer(model, request, options) {
@@ -80,9 +89,9 @@ export function createRemoteServers({ db, secrets }: Pick<Core, 'db' | 'secrets'
   };
 }
 
-function toView({ id, url, modelIds }: SavedServer): RemoteServer {
+function toView({ id, url, key, modelIds }: SavedServer): RemoteServer {
   // Some servers name a model by its file's whole path.
   const shown = (modelId: string): string => /([^/\\]+)\.gguf$/i.exec(modelId)?.[1] ?? modelId;
   const models = modelIds.map((modelId) => ({ kind: 'remote' as const, serverId: id, modelId, name: shown(modelId) }));
-  return { id, url, name: nameOf(url), models };
+  return { id, url, name: nameOf(url), isKeyUnsaved: key === 'unsaved', models };
 }

@@ -1,4 +1,5 @@
 import { queries, rpc, useWatch } from '../rpc.ts';
+import { Button } from '../ui/Button.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { Card, Row, Section } from '../ui/Page.tsx';
 import { Switch } from '../ui/Switch.tsx';
@@ -23,7 +24,11 @@ export function ApiSection() {
         </Row>
         {state.kind === 'failed' && (
           <div className="p-3">
-            <Notice tone="danger" title="The server didn’t start">
+            <Notice
+              tone="danger"
+              title="The server didn’t start"
+              actions={<Button onPress={() => rpc.serving.changeApi({})}>Try again</Button>}
+            >
               {state.message}
             </Notice>
           </div>

@@ -56,6 +56,12 @@ function ServerRow({ server, onChangeKey }: { server: RemoteServer; onChangeKey:
         <IconButton icon={KeyRound} label={`Change the key of ${name}`} onPress={onChangeKey} />
         <IconButton icon={Trash2} label={`Remove ${name}`} onPress={remove} />
       </Row>
+      {server.isKeyUnsaved && (
+        <Notice tone="warning" className="mx-3 mb-3">
+          This computer has no secure storage, so Headroom keeps the key only until you quit. To save it, unlock or
+          install a keyring and enter the key again.
+        </Notice>
+      )}
       {refresh.error && (
         <Notice tone="danger" className="mx-3 mb-3">
           {refresh.error.message}

@@ -9,13 +9,25 @@ const result = (id) => ({ role: 'tool', tool_call_id: id, content: `result ${id}
 
 describe('a chat request', () => {
   it('takes null, and the values that ask for nothing, as absent', () => {
-    const unset = { stop: null, tools: null, seed: -1, max_tokens: -1, n: 1, logit_bias: {}, logprobs: false, audio: null };
+    const unset = {
+      stop: null,
+      tools: null,
+      seed: -1,
+      max_tokens: -1,
+      n: 1,
+      logit_bias: {},
+      logprobs: false,
+      audio: null,
+    };
     expect(parse(unset)).toEqual(parse({}));
   });
 
   it('joins text parts, and reads the developer as the system', () => {
     const content = ['One', 'Two'].map((text) => ({ type: 'text', text }));
-    expect(parse({ messages: [{ role: 'developer', content }, user] }).prompt[0]).toEqual({ role: 'system', text: 'One\nTwo' });
+    expect(parse({ messages: [{ role: 'developer', content }, user] }).prompt[0]).toEqual({
+      role: 'system',
+      text: 'One\nTwo',
+    });
   });
 
   it('passes sampling on, zeros too', () => {
@@ -24,7 +36,12 @@ describe('a chat request', () => {
   });
 
   it('pairs tool calls with their results, in whatever order those come', () => {
-    const calls = { role: 'assistant', content: null, refusal: null, tool_calls: [call('a', '{"x":1}'), call('b', '')] };
+    const calls = {
+      role: 'assistant',
+      content: null,
+      refusal: null,
+      tool_calls: [call('a', '{"x":1}'), call('b', '')],
+    };
     expect(parse({ messages: [user, calls, result('b'), result('a')] }).prompt[1].toolCalls).toEqual([
       { name: 'look', arguments: { x: 1 }, result: 'result a' },
       { name: 'look', arguments: {}, result: 'result b' },
@@ -46,7 +63,10 @@ describe('a chat request', () => {
   it('shows the model a response schema, since its descriptions say what the fields mean', () => {
     const schema = { type: 'string', description: 'A river' };
     const request = parse({ response_format: { type: 'json_schema', json_schema: { name: 'r', schema } } });
-    expect(request).toMatchObject({ jsonSchema: schema, prompt: [{ role: 'system', text: expect.stringContaining('A river') }, {}] });
+    expect(request).toMatchObject({
+      jsonSchema: schema,
+      prompt: [{ role: 'system', text: expect.stringContaining('A river') }, {}],
+    });
   });
 
   it.each([
@@ -55,7 +75,10 @@ describe('a chat request', () => {
     ['messages[0].content', { messages: [{ role: 'user', content: 5 }] }],
     ['messages[1].tool_call_id', { messages: [user, result('a')] }],
     ['messages[0].tool_calls[0].id', { messages: [{ role: 'assistant', tool_calls: [call('a')] }, user] }],
-    ['messages[0].tool_calls[0].function.arguments', { messages: [{ role: 'assistant', tool_calls: [call('a', '{')] }, result('a')] }],
+    [
+      'messages[0].tool_calls[0].function.arguments',
+      { messages: [{ role: 'assistant', tool_calls: [call('a', '{')] }, result('a')] },
+    ],
     ['n', { n: 2 }],
     ['logprobs', { logprobs: true }],
     ['logit_bias.5', { logit_bias: { 5: 100 } }],

@@ -15,7 +15,9 @@ it('accepts the schemas that Zod and the openai package write', () => {
     },
   });
   expect(check(zodResponseFormat(tree, 'tree').json_schema.schema)).not.toThrow();
-  expect(check(z.toJSONSchema(z.object({ tree: tree.optional(), notes: z.record(z.string(), z.unknown()) })))).not.toThrow();
+  expect(
+    check(z.toJSONSchema(z.object({ tree: tree.optional(), notes: z.record(z.string(), z.unknown()) }))),
+  ).not.toThrow();
 });
 
 it('does not take a property for the keyword of the same name', () => {

@@ -1,0 +1,82 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { expect } from '@playwright/test';
+import OpenAI from 'openai';
+import { test } from '../support/app.ts';
+import { knownTextModel, numberedWords } from '../support/known-text.ts';
+import { serve } from '../support/serve.ts';
+
+const RIVERS = 'Nile, Amazon and Danube.';
+
+test('the API is off until it is switched on, answers at the address shown, and comes back at the next launch', async ({
+  launch,
+}) => {
+  const taken = createServer().listen(0, '127.0.0.1');
+  await once(taken, 'listening');
+  const { port } = taken.address();
+  const app = await launch();
+  await app.useModel(await knownTextModel(RIVERS, { name: 'rivers' }));
+  await app.button('Settings').click();
+  const section = app.page.getByRole('region', { name: 'API server' });
+  const apiSwitch = section.getByRole('switch', { name: 'Let other programs use your models' });
+  await expect(apiSwitch).not.toBeChecked();
+
+  await apiSwitch.press('Space');
+  await section.getByRole('textbox', { name: 'Port' }).fill(String(port));
+  await app.page.keyboard.press('Enter');
+  await expect(section.getByRole('alert')).toContainText(`Another program uses port ${port}`);
+  await once(taken.close(), 'close');
+  await section.getByRole('button', { name: 'Try again' }).click();
+
+  const baseURL = `http://127.0.0.1:${port}/v1`;
+  await expect(section.locator('pre')).toContainText(new RegExp(`${baseURL}.*"model":"rivers"`, 's'));
+  const shownKey = section.getByText(/^hr-/);
+  const ask = (apiKey) =>
+    new OpenAI({ baseURL, apiKey, maxRetries: 0 }).chat.completions
+      .create({ model: 'rivers', messages: [{ role: 'user', content: 'Rivers?' }] })
+      .then(
+        ({ choices }) => choices[0].message.content,
+        (error) => error.status ?? 'unreachable',
+      );
+  const oldKey = await shownKey.textContent();
+  expect(await ask(oldKey)).toBe(RIVERS);
+  expect(await app.accessibilityFaults()).toEqual([]);
+
+  await app.button('Replace key').click();
+  await app.page.getByRole('alertdialog').getByRole('button', { name: 'Replace key' }).click();
+  await expect(shownKey).not.toHaveText(oldKey);
+  const key = await shownKey.textContent();
+  expect(await ask(oldKey)).toBe(401);
+
+  await app.close();
+  expect(await ask(key)).toBe('unreachable');
+  await launch({ home: app.home });
+  await expect.poll(() => ask(key)).toBe(RIVERS);
+});
+
+test('a server’s models join the picker, marked as remote, and a cut answer keeps its text', async ({ launch }) => {
+  await using server = await serve([await knownTextModel(numberedWords(2000), { name: 'far-away', weightMiB: 256 })]);
+  const app = await launch();
+  await app.button('Settings').click();
+  await app.button('Add server').click();
+  const dialog = app.page.getByRole('dialog');
+  await dialog.getByLabel('Address').fill(server.url);
+  await dialog.getByLabel('Key').press('Enter');
+  await expect(dialog.getByRole('alert')).toContainText('needs a key');
+  await dialog.getByLabel('Key').fill(server.key);
+  await dialog.getByLabel('Key').press('Enter');
+  await expect(app.page.getByRole('region', { name: 'Remote servers' })).toContainText(`at ${server.url}`);
+
+  await app.button('New chat').click();
+  await app.page
+    .getByRole('button', { name: /choose a model/i })
+    .first()
+    .click();
+  await expect(app.page.getByText(/leaves? this computer/i).first()).toBeVisible();
+  await app.page.getByText('far-away').click();
+  await app.send('Count.');
+  await expect(app.answers).toContainText(numberedWords(3));
+  await server.cli.stop('SIGKILL');
+  await expect(app.page.getByText('was cut before the answer ended')).toBeVisible();
+  await expect(app.answers).toContainText(numberedWords(3));
+});
