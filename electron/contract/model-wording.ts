@@ -1,7 +1,8 @@
-import type { DownloadProgress, Fit } from './models.ts';
+import type { Download, DownloadProgress, Fit } from './models.ts';
 import { formatBytes } from './units.ts';
 
 const PLACES = { full: 'On the GPU', partial: 'Partly on the GPU', cpu: 'On the CPU' };
+const STATES = { queued: 'Queued', running: 'Downloading', paused: 'Paused', failed: 'Stopped' };
 
 export function describeFit(fit: Fit): string {
   return fit.kind === 'too-big' ? `Needs ${formatBytes(fit.missingBytes)} more memory` : PLACES[fit.kind];
@@ -17,6 +18,9 @@ export function fitDetails(fit: Fit): string[] {
     ...(fit.estimated ? ['estimated'] : []),
   ];
 }
+
+export const describeState = ({ state, progress }: Download): string =>
+  progress.waitingFor ? 'Waiting' : STATES[state.kind];
 
 function formatTimeLeft(seconds: number): string {
   if (seconds < 60) return `${seconds} s left`;

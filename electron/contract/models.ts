@@ -90,11 +90,13 @@ export interface DownloadProgress {
   waitingFor: string | null;
 }
 
+export const ratioOf = ({ bytes, totalBytes }: DownloadProgress): number | null => totalBytes && bytes / totalBytes;
+
 export type DownloadState = { kind: 'queued' | 'running' | 'paused' } | { kind: 'failed'; message: string };
 
 export interface Download {
   id: string;
-  /** As `download` was given it. */
+  /** As the catalogue, a repository or `lookUp` spells it. */
   source: string;
   name: string;
   state: DownloadState;

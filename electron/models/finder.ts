@@ -5,8 +5,8 @@ import { type CatalogueModel, type Fit, type Lookup, type RepositoryView } from 
 import type { EngineApi } from '../engine/engine-api.ts';
 import { type CatalogueEntry, costsOf, findEntry, loadCatalogue, remoteModelOf } from './catalogue/catalogue.ts';
 import { type Computer, fitOf, recommend } from './fit.ts';
-import { stemOf } from './gguf/part-names.ts';
-import { type HubPlace, parseAddress } from './hub/address.ts';
+import { siblingParts, stemOf } from './gguf/part-names.ts';
+import { type HubPlace, hubSource, parseAddress } from './hub/address.ts';
 import type { Http } from './hub/http.ts';
 import { searchHub } from './hub/hub-api.ts';
 import { locate, nameInUrl, type RemoteModel, versionOf } from './hub/remote-model.ts';
@@ -75,8 +75,13 @@ export class Finder {
   async lookUp(text: string, signal?: AbortSignal): Promise<Lookup> {
     const address = parseAddress(text, this.#http.endpoint);
     if (address?.kind === 'repository') return address;
-    if (address?.kind === 'url') return { kind: 'file', source: text, name: nameInUrl(address.url) };
-    if (address) return { kind: 'file', source: text, name: stemOf(posix.basename(address.path)) };
+    if (address?.kind === 'url') return { kind: 'file', source: address.url, name: nameInUrl(address.url) };
+    if (address)
+      return {
+        kind: 'file',
+        source: hubSource(address, siblingParts(address.path)[0]!),
+        name: stemOf(posix.basename(address.path)),
+      };
     return { kind: 'search', repositories: await searchHub(this.#http, text, signal) };
   }
 
