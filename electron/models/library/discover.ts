@@ -88,11 +88,14 @@ async function inLlamaCpp(folder: string): Promise<Found[]> {
 
 /** The model files in other apps' folders, which are only ever read. */
 export async function discover(env: NodeJS.ProcessEnv): Promise<Found[]> {
+  const lmStudio = await folders.lmStudioFolders(env);
+  const jan = await folders.janDataFolder(env);
+  const gpt4All = await folders.gpt4AllFolders(env);
   const found = await Promise.all([
-    ...(await folders.lmStudioFolders(env)).map((folder) => inFolder(folder, 'lm-studio')),
+    ...lmStudio.map((folder) => inFolder(folder, 'lm-studio')),
     ...folders.ollamaFolders(env).map(inOllama),
-    inJan(await folders.janDataFolder(env)),
-    ...(await folders.gpt4AllFolders(env)).map((folder) => inFolder(folder, 'gpt4all')),
+    inJan(jan),
+    ...gpt4All.map((folder) => inFolder(folder, 'gpt4all')),
     inHubCache(folders.huggingFaceCache(env), 'hugging-face'),
     inLlamaCpp(folders.llamaCppFolder(env)),
     inFolder(folders.nodeLlamaCppFolder(env), 'node-llama-cpp'),
