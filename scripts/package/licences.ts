@@ -18,7 +18,7 @@ export function thirdPartyLicences(engineFolder: string): string {
   return [
     ...globSync('**', { cwd: engineLicences })
       .filter((file) => statSync(join(engineLicences, file)).isFile())
-      .map((file) => section(`llama.cpp: ${file}`, readFileSync(join(engineLicences, file), 'utf8'))),
+      .map((file) => section(`The engine: ${file}`, readFileSync(join(engineLicences, file), 'utf8'))),
     ...[...libraries].toSorted().map(packageSection),
     packageSection(dirname(dirname(ownNode()))),
   ].join('\n');

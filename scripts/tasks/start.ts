@@ -12,8 +12,13 @@ if (!hasDisplay()) {
 const { executablePath, args } = await prepareApp();
 process.exitCode = await run(executablePath, [...args, ...process.argv.slice(2)], {
   cwd: process.env.INIT_CWD,
-  // Editors built on Electron leave this set in their terminals, and it would turn the app into plain Node.
-  env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined },
+  env: {
+    // The Node in Electron 41 still calls SQLite experimental.
+    NODE_NO_WARNINGS: '1',
+    ...process.env,
+    // Editors built on Electron leave this set in their terminals, and it would turn the app into plain Node.
+    ELECTRON_RUN_AS_NODE: undefined,
+  },
   // The app quits when the channel closes.
   stdio: ['inherit', 'inherit', 'inherit', 'ipc'],
 });
