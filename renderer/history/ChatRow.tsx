@@ -7,6 +7,7 @@ import { IconButton } from '../ui/Button.tsx';
 import { classes } from '../ui/classes.ts';
 import { Menu, MenuItem, MenuSeparator } from '../ui/Menu.tsx';
 import { toast } from '../ui/toast.tsx';
+import { focusNeighbour } from './arrow-keys.ts';
 import type { OpenChat } from './search.ts';
 
 interface Props extends Omit<ChatSummary, 'updatedAtMs'> {
@@ -24,7 +25,6 @@ export const ChatRow = memo(function ChatRow({ id, title, pinned, answering, isC
   async function remove(): Promise<void> {
     await rpc.chats.delete({ chatId: id });
     toast(`Deleted “${title}”`, { action: { label: 'Undo', run: () => void bringBack() } });
-    if (isCurrent) onOpen(await rpc.chats.create());
   }
 
   async function bringBack(): Promise<void> {
@@ -32,9 +32,11 @@ export const ChatRow = memo(function ChatRow({ id, title, pinned, answering, isC
     if (isCurrent) onOpen(id);
   }
 
-  function onKeyDown(event: KeyboardEvent): void {
+  function onKeyDown(event: KeyboardEvent<HTMLElement>): void {
     if (event.key === 'F2') setEditing('now');
-    if (!event.repeat && (event.key === 'Delete' || (event.key === 'Backspace' && event.metaKey))) void remove();
+    if (event.repeat || !(event.key === 'Delete' || (event.key === 'Backspace' && event.metaKey))) return;
+    focusNeighbour(event.currentTarget);
+    void remove();
   }
 
   if (editing === 'now') return <TitleEditor chatId={id} title={title} onEnd={() => setEditing('just-ended')} />;

@@ -88,7 +88,7 @@ function Importing({ path, onChooseAgain, onClose }: { path: string; onChooseAga
     </>
   );
   return (
-    <Dialog title={TITLE} size="sm" onClose={onClose} footer={footer}>
+    <Dialog title={TITLE} size="sm" isDismissable={!isRunning} onClose={onClose} footer={footer}>
       {isRunning && (
         <>
           <p className="mb-2 flex gap-4">

@@ -2,12 +2,22 @@ import type { KeyboardEvent } from 'react';
 
 const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
 
-/** Moves the focus up and down among the `data-stop` elements inside the element that handles the key. */
-export function moveFocusWithArrows(event: KeyboardEvent<HTMLElement>): void {
+/** The search box and each row of the sidebar are marked `data-stop`. */
+function stopBeside(from: EventTarget, step: number): HTMLElement | undefined {
+  const stops = [...document.querySelectorAll<HTMLElement>('[data-stop]')];
+  const at = stops.indexOf(from as HTMLElement);
+  return at < 0 ? undefined : stops[at + step];
+}
+
+export function moveFocusWithArrows(event: KeyboardEvent): void {
   const step = STEPS[event.key];
-  const stops = [...event.currentTarget.querySelectorAll<HTMLElement>('[data-stop]')];
-  const at = stops.indexOf(event.target as HTMLElement);
-  if (!step || at < 0 || event.nativeEvent.isComposing) return;
+  const next = step && !event.nativeEvent.isComposing && stopBeside(event.target, step);
+  if (!next) return;
   event.preventDefault();
-  stops[at + step]?.focus();
+  next.focus();
+}
+
+/** For a row that is about to go. */
+export function focusNeighbour(row: HTMLElement): void {
+  (stopBeside(row, 1) ?? stopBeside(row, -1))?.focus();
 }

@@ -11,7 +11,8 @@ export function splitIntoPassages(text: string, length: number): string[] {
   const pieces: string[] = [];
   for (let start = 0; start < text.length;) {
     const window = text.slice(start, start + length);
-    const mark = BREAKS.find((candidate) => window.lastIndexOf(candidate) > length / 2);
+    const isLast = start + length >= text.length;
+    const mark = !isLast && BREAKS.find((candidate) => window.lastIndexOf(candidate) > length / 2);
     const piece = mark ? window.slice(0, window.lastIndexOf(mark) + mark.length) : window;
     pieces.push(piece.trim().toWellFormed());
     start += piece.length;

@@ -1,0 +1,140 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from '@playwright/test';
+import { test } from '../support/app.ts';
+import { sampleExport } from '../support/chat-exports.ts';
+import { runCli, tempFolder } from '../support/cli.ts';
+import { homeWithChats } from '../support/history.ts';
+import { knownTextModel, numberedWords } from '../support/known-text.ts';
+
+test('the command line imports chats once, and finds them', async () => {
+  const home = tempFolder();
+  const run = (...args) => runCli([...args, '--json'], { home });
+
+  expect((await run('import', sampleExport('conversations.json'))).events).toMatchObject([{ chats: 2, messages: 4 }]);
+  expect((await run('import', sampleExport('conversations.json'))).json).toMatchObject({ chats: 0, messages: 0 });
+  expect((await run('search', 'LAKE', 'promenade')).json).toEqual([
+    { chatId: expect.any(String), title: 'Café in Zürich', snippet: 'Try the lake promenade.' },
+  ]);
+  expect(await run('import', join(home, 'missing.zip'))).toMatchObject({
+    exitCode: 1,
+    json: { type: 'error', cause: 'import-failed' },
+  });
+});
+
+test('chats are imported by a drop, searched on every branch, and exported', async ({ launch }) => {
+  const app = await launch();
+  const { page } = app;
+  const dialog = page.getByRole('dialog', { name: 'Import chats' });
+
+  await test.step('a bad export says why, and a good one what came along', async () => {
+    const cut = join(tempFolder(), 'conversations.json');
+    writeFileSync(cut, readFileSync(sampleExport('conversations.json')).subarray(0, -20));
+    await app.drop(cut);
+    await expect(dialog).toContainText('It is cut short. Nothing was imported.');
+    await app.button('Choose another').click();
+    await expect(dialog).toContainText('LM Studio');
+    expect(await app.accessibilityFaults()).toEqual([]);
+    await app.button('Close').click();
+
+    await app.drop(sampleExport('conversations.json'));
+    await expect(dialog).toContainText('Imported 2 new chats and 4 new messages from ChatGPT.');
+    await expect(dialog).toContainText('Left out: 1 image or recording');
+    await app.button('Done').click();
+    await expect(page.getByRole('list', { name: '2024' }).getByRole('listitem')).toHaveCount(2);
+  });
+
+  await test.step('an import by the command line shows in the open window', async () => {
+    await runCli(['import', sampleExport('jan')], { home: app.home });
+    await expect(app.button('Bicycle chain')).toBeVisible();
+  });
+
+  await test.step('a hit on a hidden branch opens that branch', async () => {
+    await page.keyboard.press('ControlOrMeta+F');
+    await expect(page.getByRole('searchbox')).toBeFocused();
+    await page.keyboard.type('PROMÉNADE');
+    await expect(page.getByRole('region', { name: 'Search results' }).locator('mark')).toHaveText('promenade');
+    expect(await app.accessibilityFaults()).toEqual([]);
+    await page.keyboard.press('ArrowDown');
+    await page.keyboard.press('Enter');
+    await expect(app.answers).toContainText('Try the lake promenade.');
+  });
+
+  await test.step('the palette finds chats and runs commands', async () => {
+    const palette = page.getByRole('dialog', { name: 'Command palette' });
+    await page.keyboard.press('ControlOrMeta+K');
+    await palette.getByRole('textbox').pressSequentially('wax');
+    await expect(palette.getByRole('menuitem')).toHaveText([/Bicycle chain/]);
+    expect(await app.accessibilityFaults()).toEqual([]);
+    await page.keyboard.press('Enter');
+    await expect(app.answers.last()).toContainText('Wax.');
+
+    const filePath = join(tempFolder(), 'chat.md');
+    await app.electron.evaluate(
+      ({ dialog: system }, chosen) => {
+        system.showSaveDialog = async () => chosen;
+      },
+      { canceled: false, filePath },
+    );
+    await page.keyboard.press('ControlOrMeta+K');
+    await palette.getByRole('textbox').pressSequentially('export mark');
+    await expect(palette.getByRole('menuitem')).toHaveText([/Export this chat/]);
+    await page.keyboard.press('Enter');
+    await expect(page.getByText('The chat was exported.')).toBeVisible();
+    expect(readFileSync(filePath, 'utf8')).toMatch(/^# Bicycle chain.*Wax\.\n$/s);
+  });
+});
+
+test('the list keeps a long history in order while an answer goes on', async ({ launch }) => {
+  const words = numberedWords(120);
+  const old = Array.from({ length: 100 }, (_, n) => ({
+    id: `Chat ${n}`,
+    atMs: Date.UTC(2024, 6) - n * 1000,
+    texts: [`Question ${n}`],
+  }));
+  const long = { id: 'Long', atMs: Date.UTC(2023, 6), texts: numberedWords(300, 'turn').split(' ') };
+  const app = await launch({ home: await homeWithChats([...old, long]) });
+  const { page } = app;
+  const group = (name) => page.getByRole('list', { name }).getByRole('listitem');
+
+  await test.step('an answer goes on while another chat is read, and each chat keeps its draft', async () => {
+    await app.useModel(await knownTextModel(words, { weightMiB: 256 }));
+    await app.send('Count for me');
+    await expect(group('Today')).toHaveText(['Count for me']);
+    await app.button('Chat 0').click();
+    await expect(app.questions).toContainText('Question 0');
+    await app.composer.fill('A draft');
+    await expect(page.getByRole('img', { name: 'Answering' })).toHaveCount(0);
+    await app.button('Count for me').click();
+    await expect(app.answers).toContainText(words);
+    await app.button('Chat 0').click();
+    await expect(app.composer).toHaveValue('A draft');
+  });
+
+  await test.step('a chat is renamed, pinned, deleted and brought back', async () => {
+    await app.button('Chat 0').press('ArrowDown');
+    await page.keyboard.press('F2');
+    await page.keyboard.type('Renamed');
+    await page.keyboard.press('Enter');
+    await expect(app.button('Renamed')).toBeFocused();
+    await app.button('Actions for Renamed').click();
+    await page.getByRole('menuitem', { name: 'Pin' }).click();
+    await expect(group('Pinned')).toHaveText(['Renamed']);
+
+    await app.button('Chat 0').press('Delete');
+    await expect(app.button('Chat 2')).toBeFocused();
+    await expect(app.questions).toHaveCount(0);
+    await app.button('Undo').click();
+    await expect(app.questions).toContainText('Question 0');
+  });
+
+  await test.step('older chats load on scrolling, and a hit is scrolled into view', async () => {
+    await expect(async () => {
+      await page.getByRole('navigation').getByRole('listitem').last().scrollIntoViewIfNeeded();
+      expect(await group('2023').count()).toBe(1);
+    }).toPass();
+    await page.getByRole('searchbox').fill('turn0021');
+    await page.getByRole('button', { name: /turn0021/ }).click();
+    await expect(app.questions.filter({ hasText: 'turn0021' })).toBeInViewport();
+  });
+});
