@@ -2,6 +2,7 @@ import type { HostAnswer, HostEvent } from '../../native/host/protocol.ts';
 import { type AnswerPart, type AnswerRequest, type AnswerSummary, appendPart } from '../contract/answer.ts';
 import { MIB } from '../contract/units.ts';
 import { maxContextSize } from '../planner/plan.ts';
+import { viewPlan } from '../planner/view.ts';
 import type { Job } from './job.ts';
 import { endProcess, type Loaded } from './model-run.ts';
 import type { Supervisor, Turn } from './supervisor.ts';
@@ -86,7 +87,11 @@ export function resumableAnswer(request: AnswerRequest): ResumableAnswer {
   }
 
   return {
-    run: (supervisor, job) => supervisor.persist(job, () => attempt(supervisor, job)),
+    run(supervisor, job) {
+      const { loaded } = supervisor.run;
+      if (loaded) job.emit({ type: 'plan', plan: viewPlan(loaded.plan) });
+      return supervisor.persist(job, () => attempt(supervisor, job));
+    },
     stopped: () => summary({}),
   };
 }

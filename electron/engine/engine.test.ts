@@ -57,6 +57,7 @@ it('loads a model once for many questions, and ends its process when another is 
 
   expect([first.text, second.text, other.text]).toEqual([RIVERS, RIVERS, 'Red and green.']);
   expect([first, second, other].map((answer) => answer.ofType('started').length)).toEqual([1, 0, 1]);
+  expect(second.ofType('plan')).toEqual(first.ofType('plan'));
   expect(isRunning(pid)).toBe(false);
 });
 
@@ -151,7 +152,7 @@ it('remembers a remedy that worked, but not right after sleep, and gives it up a
   await crashTwice(woken);
   expect(woken.state().cure).toBeNull();
   woken.engine.wake();
-  expect((await woken.ask({ path })).ofType('plan')[0].plan.batchSize).toBe(normal);
+  expect((await woken.ask({ path })).ofType('plan').at(-1).plan.batchSize).toBe(normal);
 });
 
 it('unloads a model that has been idle for the chosen time', async () => {
