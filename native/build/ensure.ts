@@ -42,18 +42,17 @@ async function tryToBuild(source: EngineSource, retries: boolean): Promise<strin
     });
   }
   const fingerprint = fingerprintTools(tools);
-  const failure = readBuildFailure(folder);
-  if (failure?.tools === fingerprint && !retries) return failure.notice;
-
-  console.error('Building the engine. This happens once, and takes about a minute…');
-  const [{ withLock }, { buildEngine }] = await Promise.all([
-    import('../../electron/store/lock.ts'),
-    import('./build.ts'),
-  ]);
+  const { withLock } = await import('../../electron/store/lock.ts');
   return withLock(dirname(folder), basename(folder), async () => {
+    // Another process may have built it, or failed to, while this one waited.
+    if (locateEngine(source).kind === 'patched') return undefined;
+    const failure = readBuildFailure(folder);
+    if (failure?.tools === fingerprint && !retries) return failure.notice;
+
+    console.error('Building the engine. This happens once, and takes about a minute…');
     try {
-      // Another process may have built it while this one waited.
-      if (locateEngine(source).kind !== 'patched') await buildEngine(source, tools, folder);
+      const { buildEngine } = await import('./build.ts');
+      await buildEngine(source, tools, folder);
       rmSync(failureFile(folder), { force: true });
       return undefined;
     } catch (error) {

@@ -4,6 +4,7 @@
  * those functions and ignores those options.
  */
 import type { MemoryBreakdown } from './protocol.ts';
+import type { Renderer } from './template.ts';
 
 export interface Addon {
   AddonModel: new (path: string, options: ModelOptions) => AddonModel;
@@ -16,6 +17,7 @@ export interface Addon {
     canBeNextTokenForGrammarEvaluationState(state: AddonGrammarState, token: number): boolean;
     acceptGrammarEvaluationStateToken(state: AddonGrammarState, token: number): void;
   };
+  AddonJinjaRenderer?: new (template: string) => Renderer;
   init(): Promise<void>;
   loadBackends(folder: string): void;
   getGpuDeviceInfo(): { deviceNames: string[] };

@@ -4,7 +4,7 @@ import { Drafter } from './drafting.ts';
 import { generate } from './generate.ts';
 import { GrammarBuilder } from './grammar.ts';
 import type { Model, Report } from './model.ts';
-import { Prompt } from './prompt.ts';
+import { type FittedPrompt, Prompt } from './prompt.ts';
 import type { HostAnswer } from './protocol.ts';
 import { AnswerReader } from './reader.ts';
 import { Sampler } from './sampler.ts';
@@ -54,9 +54,16 @@ export class Answer {
     const given = Object.entries(this.#request.sampling ?? {}).filter(([, value]) => value !== null);
     using sampler = new Sampler(this.#model, { ...this.#model.sampling, ...Object.fromEntries(given) });
     this.#constrain(sampler);
-    let reason: StopReason | undefined;
-    while (!reason) reason = await this.#fillContext(sampler);
-    return this.#finish(reason);
+    const { contextSize } = this.#model.options;
+    let prompt: FittedPrompt | undefined = this.#prompt.fit(contextSize);
+    while (prompt) {
+      const reason = await this.#fillContext(prompt, sampler);
+      if (reason) return this.#finish(reason);
+      // The next prompt is made of whole characters, so the model will start a split one again.
+      this.#decoder = new TextDecoder();
+      prompt = this.#prompt.refit(contextSize, this.#written);
+    }
+    return this.#finish('length');
   }
 
   /** Ends the answer here. The engine may take longer to leave its batch, but nothing more is reported. */
@@ -68,10 +75,9 @@ export class Answer {
   }
 
   /** Reads the prompt and writes until the answer ends, or until the context is full and must make room. */
-  async #fillContext(sampler: Sampler): Promise<StopReason | undefined> {
+  async #fillContext({ tokens, use }: FittedPrompt, sampler: Sampler): Promise<StopReason | undefined> {
     const { sequence, options } = this.#model;
-    const { maxTokens = MAX_ANSWER_CONTEXTS * options.contextSize, overflow, sampling } = this.#request;
-    const { tokens, use } = this.#prompt.fit(options.contextSize, this.#written);
+    const { maxTokens = MAX_ANSWER_CONTEXTS * options.contextSize, sampling } = this.#request;
     this.#report({ type: 'context', use });
     if (maxTokens <= 0) return 'length';
     const output = await this.#readPrompt(tokens);
@@ -86,9 +92,7 @@ export class Answer {
       if (this.#reader.state === 'stopped') return 'end';
       if (this.#tokens >= maxTokens) return 'length';
     }
-    // The next prompt is made of whole characters, so the model will start a split one again.
-    this.#decoder = new TextDecoder();
-    return overflow === 'refuse' || this.#written === '' ? 'length' : undefined;
+    return undefined;
   }
 
   async #readPrompt(tokens: number[]): Promise<number> {

@@ -2,7 +2,7 @@ import type { AnswerPart, AnswerRequest, Turn } from '../../electron/contract/an
 import { HeadroomError } from '../../electron/contract/errors.ts';
 import type { GgufHeader } from '../../electron/models/gguf/header.ts';
 import { endsInReasoning, findReasoningSyntax, HARMONY, type ReasoningSyntax, spellAnswer } from './reasoning.ts';
-import { ChatTemplate, type Message } from './template.ts';
+import { ChatTemplate, type Message, type TemplateSource } from './template.ts';
 import { type CallSyntax, callMessages, describeTools, findCallSyntax, teachTools } from './tools.ts';
 import type { Vocabulary } from './vocabulary.ts';
 
@@ -13,7 +13,11 @@ export class ChatFormat {
   readonly #template: ChatTemplate;
   #calls: CallSyntax | undefined;
 
-  constructor(metadata: GgufHeader['metadata'], vocabulary: Vocabulary) {
+  constructor(
+    metadata: GgufHeader['metadata'],
+    vocabulary: Vocabulary,
+    EngineRenderer?: TemplateSource['EngineRenderer'],
+  ) {
     const text = metadata['tokenizer.chat_template'];
     this.#vocabulary = vocabulary;
     this.#template = new ChatTemplate({
@@ -21,6 +25,7 @@ export class ChatFormat {
       bosText: vocabulary.bosText,
       eosText: vocabulary.eosText,
       knowsChatMl: vocabulary.encodeContinuation('<|im_end|>').length === 1,
+      EngineRenderer,
     });
     this.reasoning = findReasoningSyntax(this.#template.text);
   }
@@ -33,11 +38,13 @@ export class ChatFormat {
     return this.#template.stopStrings;
   }
 
-  get canToggleReasoning(): boolean {
-    const [on, off] = [true, false].map((reasoning) =>
+  /** Whether reasoning can be turned on and off, and which the template does when it isn't told. */
+  get reasoningTraits(): { canToggleReasoning: boolean; reasonsByDefault: boolean } {
+    const [on, off, untold = ''] = [true, false, undefined].map((reasoning) =>
       this.#template.render([{ role: 'user', content: 'Hello' }], switches(reasoning)),
     );
-    return on !== off || endsInReasoning(on ?? '', this.reasoning) || this.reasoning === HARMONY;
+    const isForced = endsInReasoning(untold, this.reasoning) || this.reasoning === HARMONY;
+    return { canToggleReasoning: isForced || on !== off, reasonsByDefault: isForced || untold !== off };
   }
 
   /** Turns whose texts can't be read as control tokens. */
@@ -49,7 +56,7 @@ export class ChatFormat {
         ? {
             ...turn,
             parts: turn.parts.map((part) => ({ ...part, text: escape(part.text) })),
-            toolCalls: turn.toolCalls?.map((call) => ({ ...call, result: escape(call.result) })),
+            toolCalls: turn.toolCalls?.map((call) => this.#escapeData(call)),
           }
         : { ...turn, text: escape(turn.text) },
     );
@@ -59,8 +66,8 @@ export class ChatFormat {
   render(turns: Turn[], { tools = [], reasoning }: AnswerRequest): string {
     const messages = turns.flatMap((turn) => this.#messages(turn));
     const variables = switches(reasoning);
-    if (tools.length > 0 && this.calls.isNative) variables.tools = describeTools(tools);
-    else if (tools.length > 0) addToSystem(messages, this.#vocabulary.escape(teachTools(tools), []));
+    if (tools.length > 0 && this.calls.isNative) variables.tools = describeTools(this.#escapeData(tools));
+    else if (tools.length > 0) addToSystem(messages, teachTools(this.#escapeData(tools)));
     const prompt = this.#template.render(messages, variables);
     if (prompt === undefined)
       throw new HeadroomError('invalid-input', "This model's chat template doesn't accept these messages.");
@@ -72,6 +79,12 @@ export class ChatFormat {
     const escaped = parts.map((part) => ({ ...part, text: this.#vocabulary.escape(part.text, []) }));
     const opening: AnswerPart[] = parts.length === 0 && skipsReasoning ? [{ kind: 'text', text: '' }] : escaped;
     return spellAnswer(opening, this.reasoning, endsInReasoning(prompt, this.reasoning));
+  }
+
+  #escapeData<T>(data: T): T {
+    return JSON.parse(JSON.stringify(data), (_, value) =>
+      typeof value === 'string' ? this.#vocabulary.escape(value, []) : value,
+    );
   }
 
   #messages(turn: Turn): Message[] {

@@ -42,7 +42,8 @@ export class Drafter {
       this.#plainStepMs = 0.75 * (this.#plainStepMs ?? ms) + 0.25 * ms;
       this.#creditSteps += ALLOWED_LOSS;
     } else {
-      this.#creditSteps += 1 + accepted - ms / (this.#plainStepMs ?? ms);
+      // A step that took longer than its tokens one by one met something else, such as a shader being compiled.
+      this.#creditSteps += 1 + accepted - Math.min(1 + drafted, ms / (this.#plainStepMs ?? ms));
     }
     this.#creditSteps = Math.min(this.#creditSteps, MAX_CREDIT_STEPS);
   }

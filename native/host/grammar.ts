@@ -41,6 +41,7 @@ hour ::= ([01] [0-9] | "2" [0-3]) ":" [0-5] [0-9]
 time ::= hour ":" [0-5] [0-9] ("." [0-9]{1,6})? ("Z" | [+-] hour)
 date-time ::= date "T" time
 `;
+const PLAIN_TYPES = ['integer', 'number', 'boolean', 'null'];
 const FORMATS = ['date', 'time', 'date-time'];
 const COMMA = '"," ws';
 
@@ -51,7 +52,7 @@ export function literal(text: string): string {
 
 export const either = (choices: string[]): string => `(${choices.join(' | ')})`;
 
-/** Builds a llama.cpp grammar from JSON schemas. docs/engine.md lists the keywords that it follows. */
+/** Builds a llama.cpp grammar from JSON schemas. docs/api.md lists the keywords that it follows. */
 export class GrammarBuilder {
   readonly #rules: string[] = [];
   readonly #named = new Map<Subschema, string>();
@@ -84,15 +85,23 @@ export class GrammarBuilder {
     if (values) return either(values.map((value) => literal(JSON.stringify(value))));
     const choices = schema.anyOf ?? schema.oneOf ?? (schema.allOf?.length === 1 ? schema.allOf : undefined);
     if (choices) return either(choices.map((choice) => this.#rule(choice, document)));
-    const implied = schema.properties ? 'object' : (schema.items ?? schema.prefixItems) ? 'array' : 'value';
-    return either([schema.type ?? implied].flat().map((type) => this.#ofType(type, schema, document)));
+    const implied = schema.properties
+      ? 'object'
+      : (schema.items ?? schema.prefixItems) === undefined
+        ? undefined
+        : 'array';
+    const types = schema.type ?? implied;
+    if (types === undefined) return 'value';
+    return either([types].flat().map((type) => this.#ofType(type, schema, document)));
   }
 
   #ofType(type: string, schema: Schema, document: Schema): string {
     if (type === 'object') return this.#object(schema, document);
     if (type === 'array') return this.#array(schema, document);
     if ((type === 'integer' || type === 'number') && isBounded(schema)) return either(numbersWithin(type, schema));
-    if (type !== 'string') return type;
+    if (PLAIN_TYPES.includes(type)) return type;
+    if (type !== 'string')
+      throw new HeadroomError('invalid-input', `A schema can't have the type ${JSON.stringify(type)}.`);
     const text =
       FORMATS.find((format) => format === schema.format) ?? `char${times(schema.minLength, schema.maxLength)}`;
     return `"\\"" ${text} "\\""`;
@@ -131,8 +140,11 @@ export class GrammarBuilder {
 
 /** A smaller maximum still meets the schema. */
 function times(min = 0, max?: number): string {
-  if (min > MAX_REPETITIONS)
-    throw new HeadroomError('invalid-input', `A schema can't ask for a minimum above ${MAX_REPETITIONS}.`);
+  if (min > Math.min(max ?? Infinity, MAX_REPETITIONS))
+    throw new HeadroomError(
+      'invalid-input',
+      `A schema can't ask for a minimum above its maximum, or above ${MAX_REPETITIONS}.`,
+    );
   return `{${min},${max === undefined ? '' : Math.min(max, MAX_REPETITIONS)}}`;
 }
 

@@ -43,12 +43,12 @@ export async function loadModel(addon: Addon, options: LoadOptions, report: Repo
   report({ type: 'warmup' });
   await sequence.warmUp(Math.max(0, model.tokenBos()));
   const vocabulary = new Vocabulary(model);
-  const format = new ChatFormat(metadata, vocabulary);
+  const format = new ChatFormat(metadata, vocabulary, addon.AddonJinjaRenderer);
   return { addon, model, context, options, vocabulary, format, sequence, sampling: recommendedSampling(metadata) };
 }
 
 export function describeModel({ model, format, sampling }: Model): ModelTraits {
-  return { trainedContextSize: model.getTrainContextSize(), canToggleReasoning: format.canToggleReasoning, sampling };
+  return { trainedContextSize: model.getTrainContextSize(), ...format.reasoningTraits, sampling };
 }
 
 function slidingWindow(metadata: GgufHeader['metadata']): number | undefined {

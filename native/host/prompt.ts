@@ -1,7 +1,7 @@
 import type { AnswerRequest, ContextUse, Turn } from '../../electron/contract/answer.ts';
 import { HeadroomError } from '../../electron/contract/errors.ts';
 import type { ChatFormat } from './chat-format.ts';
-import { type Draft, fitDraft } from './fit.ts';
+import { type Draft, fitDraft, type Room } from './fit.ts';
 import type { ReaderState } from './reader.ts';
 import { endsInReasoning } from './reasoning.ts';
 import type { Vocabulary } from './vocabulary.ts';
@@ -10,6 +10,11 @@ import type { Vocabulary } from './vocabulary.ts';
 const ANSWER_SHARE = 1 / 8;
 /** A question is left whole while this many tokens remain. */
 const MIN_ANSWER_TOKENS = 16;
+
+export interface FittedPrompt {
+  tokens: number[];
+  use: ContextUse;
+}
 
 /** A request as the model reads it. */
 export class Prompt {
@@ -52,33 +57,35 @@ export class Prompt {
     return this.#encode({ turns: this.#turns, answer: this.#opening });
   }
 
-  /** As much as fits. `written` is what the model has added before it filled the context. */
-  fit(contextSize: number, written = ''): { tokens: number[]; use: ContextUse } {
-    const { maxTokens = Infinity, overflow } = this.#request;
-    const reserve = written ? 2 * ANSWER_SHARE * contextSize : Math.min(maxTokens, ANSWER_SHARE * contextSize);
-    const wanted = contextSize - Math.max(1, Math.ceil(reserve));
-    const limit = written ? wanted : Math.max(wanted, contextSize - MIN_ANSWER_TOKENS);
+  /** As much as fits, with room for the answer to start. */
+  fit(contextSize: number): FittedPrompt {
+    const { maxTokens = Infinity } = this.#request;
+    const wanted = contextSize - Math.max(1, Math.min(maxTokens, Math.ceil(ANSWER_SHARE * contextSize)));
+    const fitted = this.#fit('', contextSize, { wanted, limit: Math.max(wanted, contextSize - MIN_ANSWER_TOKENS) });
+    if (fitted?.tokens.length === 0) throw new HeadroomError('invalid-input', 'The prompt is empty.');
+    if (fitted) return fitted;
+    const sizes = `The prompt has ${this.tokens.length} tokens, and the context holds ${contextSize} with the answer.`;
+    throw new HeadroomError('prompt-too-long', `${sizes} Shorten the prompt or choose a larger context.`);
+  }
+
+  /** Makes room for an answer that has filled the context with `written`, if there is any to make. */
+  refit(contextSize: number, written: string): FittedPrompt | undefined {
+    if (this.#request.overflow === 'refuse') return undefined;
+    const wanted = Math.floor(contextSize * (1 - 2 * ANSWER_SHARE));
+    return this.#fit(written, contextSize, { wanted, limit: wanted });
+  }
+
+  #fit(written: string, contextSize: number, room: Room): FittedPrompt | undefined {
     const draft = { turns: this.#turns, answer: this.#opening + written };
     const fitted =
-      overflow === 'refuse'
+      this.#request.overflow === 'refuse'
         ? { ...draft, droppedTurns: 0, questionCut: false }
-        : fitDraft(draft, { wanted, limit }, (candidate) => this.#encode(candidate).length);
-
-    const tokens = this.#encode(fitted ?? draft);
-    if (tokens.length === 0) throw new HeadroomError('invalid-input', 'The prompt is empty.');
-    if (!fitted || tokens.length >= contextSize) {
-      const message = `The prompt has ${tokens.length} tokens, and the context holds ${contextSize} with the answer. Shorten the prompt or choose a larger context.`;
-      throw new HeadroomError('prompt-too-long', message);
-    }
-    return {
-      tokens,
-      use: {
-        promptTokens: tokens.length,
-        contextSize,
-        droppedTurns: fitted.droppedTurns,
-        questionCut: fitted.questionCut,
-      },
-    };
+        : fitDraft(draft, room, (candidate) => this.#encode(candidate).length);
+    if (!fitted) return undefined;
+    const tokens = this.#encode(fitted);
+    const { droppedTurns, questionCut } = fitted;
+    if (tokens.length >= contextSize) return undefined;
+    return { tokens, use: { promptTokens: tokens.length, contextSize, droppedTurns, questionCut } };
   }
 
   #encode({ turns, answer }: Draft): number[] {

@@ -98,16 +98,17 @@ export class AnswerReader {
     this.#state = state;
   }
 
-  /** Takes the text before the first of `markers`, or before an ending that one of them starts with. */
+  /**
+   * Takes the text before the first of `markers`. While one may be on its way it takes nothing, so that what
+   * has been sent ends with a whole token, from which a new process can go on.
+   */
   #takeUntil(markers: string[]): { text: string; marker?: string } {
     const [first] = markers
       .map((marker) => ({ marker, at: this.#held.indexOf(marker) }))
       .filter(({ at }) => at >= 0)
       .sort((a, b) => a.at - b.at);
     if (first) return { text: this.#take(first.at), marker: first.marker };
-    let safe = 0;
-    while (safe < this.#held.length && !markers.some((marker) => marker.startsWith(this.#held.slice(safe)))) safe++;
-    return { text: this.#take(safe) };
+    return { text: markers.some((marker) => endsWithStartOf(this.#held, marker)) ? '' : this.#take(this.#held.length) };
   }
 
   #take(length: number): string {
@@ -115,4 +116,11 @@ export class AnswerReader {
     this.#held = this.#held.slice(length);
     return text;
   }
+}
+
+function endsWithStartOf(text: string, marker: string): boolean {
+  for (let at = Math.max(0, text.length - marker.length); at < text.length; at++) {
+    if (text[at] === marker[0] && marker.startsWith(text.slice(at))) return true;
+  }
+  return false;
 }

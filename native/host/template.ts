@@ -6,12 +6,18 @@ export interface Message {
   [field: string]: unknown;
 }
 
+export interface Renderer {
+  render(variables: Record<string, unknown>): string;
+}
+
 export interface TemplateSource {
   /** The model's own Jinja template, if it has one. */
   text: string | undefined;
   bosText: string;
   eosText: string;
   knowsChatMl: boolean;
+  /** llama.cpp's Jinja, which newer engines have. Each of the two runs a few templates that the other can't. */
+  EngineRenderer?: new (text: string) => Renderer;
 }
 
 const CHAT_ML =
@@ -28,7 +34,7 @@ const PROBE = 'PROBE_TEXT';
 export class ChatTemplate {
   readonly text: string;
   readonly #source: TemplateSource;
-  readonly #template: Template;
+  readonly #template: Renderer;
   readonly #takesSystem: boolean;
 
   constructor(source: TemplateSource) {
@@ -62,17 +68,21 @@ export class ChatTemplate {
   }
 }
 
-function compile(text: string, source: TemplateSource): Template | undefined {
-  try {
-    const template = new Template(text);
-    return tryRender(template, source, [{ role: 'user', content: PROBE }])?.includes(PROBE) ? template : undefined;
-  } catch {
-    return undefined;
+function compile(text: string, source: TemplateSource): Renderer | undefined {
+  for (const Jinja of [Template, source.EngineRenderer]) {
+    try {
+      const template = Jinja && new Jinja(text);
+      if (template && tryRender(template, source, [{ role: 'user', content: PROBE }])?.includes(PROBE)) return template;
+    } catch {
+      continue;
+    }
   }
+  console.error("The model's chat template can't be used, so it gets a general one.");
+  return undefined;
 }
 
 function tryRender(
-  template: Template,
+  template: Renderer,
   source: TemplateSource,
   messages: Message[],
   variables = {},

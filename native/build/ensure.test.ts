@@ -1,0 +1,88 @@
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { beforeEach, describe, expect, it, vi } from 'vitest';
+import { tempFolder } from '../../e2e/support/cli.ts';
+import { root } from '../../scripts/lib/paths.js';
+import { findBinaries } from '../binaries.ts';
+import { cachedEngineFolder } from '../cache.ts';
+import { locateEngine } from '../locate.ts';
+import { PATCHED_FEATURES } from '../manifest.ts';
+import { ensureEngine } from './ensure.ts';
+
+const engine = await ensureEngine({ root, env: process.env });
+const printed = vi.spyOn(console, 'error').mockImplementation(() => {});
+
+let env;
+beforeEach(() => {
+  env = { PATH: tempFolder(), HEADROOM_ENGINE_CACHE: tempFolder() };
+  printed.mockClear();
+});
+
+/** Puts tools on the PATH that count their runs and then do `action`. */
+function installBrokenTools(action = 'exit 1') {
+  const runs = join(env.PATH, 'runs');
+  for (const name of ['git', 'c++']) {
+    writeFileSync(join(env.PATH, name), `#!/bin/sh\necho >> "${runs}"\n${action}\n`);
+    chmodSync(join(env.PATH, name), 0o755);
+  }
+  return () => (existsSync(runs) ? readFileSync(runs).length : 0);
+}
+
+describe('with no compiler on the PATH', () => {
+  it('the stock engine runs, and the terminal and the badge name what to install', async () => {
+    const install = await ensureEngine({ root, env });
+    expect(install).toMatchObject({ kind: 'stock', notice: expect.stringMatching(/stock engine.*Install .*compiler/) });
+    expect(printed).toHaveBeenCalledWith(install.notice);
+    expect(locateEngine({ root, env })).toEqual(install);
+  });
+
+  it('CI and releases fail', async () => {
+    await expect(ensureEngine({ root, env: { ...env, CI: 'true' } })).rejects.toThrow('need the patched engine');
+    await expect(ensureEngine({ root, env, required: true })).rejects.toThrow('need the patched engine');
+  });
+
+  it.runIf(engine.kind === 'patched')('an engine that was built before is used in silence', async () => {
+    symlinkSync(engine.folder, cachedEngineFolder({ root, env }), 'junction');
+    expect(await ensureEngine({ root, env })).toMatchObject({ kind: 'patched', notice: null });
+    expect(printed).not.toHaveBeenCalled();
+  });
+});
+
+describe.runIf(process.platform !== 'win32')('a build that fails', () => {
+  it('gives the stock engine, and is tried again only when the tools change', async () => {
+    const countRuns = installBrokenTools();
+    expect((await ensureEngine({ root, env })).notice).toContain('the build failed');
+    await ensureEngine({ root, env });
+    expect(countRuns()).toBe(1);
+
+    installBrokenTools('exit 2');
+    await ensureEngine({ root, env });
+    expect(countRuns()).toBe(2);
+  });
+
+  it('is tried again if it was interrupted, and clears what an earlier one left', async () => {
+    const countRuns = installBrokenTools('kill -TERM $$');
+    const folder = cachedEngineFolder({ root, env });
+    mkdirSync(`${folder}.work-abandoned`);
+    await ensureEngine({ root, env });
+    await ensureEngine({ root, env });
+    expect(countRuns()).toBe(2);
+    expect(readdirSync(env.HEADROOM_ENGINE_CACHE).sort()).toEqual([`${basename(folder)}.failed.json`, 'locks']);
+  });
+
+  it('is not repeated by a second builder that waited for it', async () => {
+    const countRuns = installBrokenTools();
+    await Promise.all([ensureEngine({ root, env }), ensureEngine({ root, env })]);
+    expect(countRuns()).toBe(1);
+  });
+});
+
+describe.runIf(engine.kind === 'patched' && process.env.HEADROOM_CUDA !== '1')('the built engine', () => {
+  it('has a manifest, and no CUDA unless asked', () => {
+    expect(engine.manifest).toMatchObject({ features: PATCHED_FEATURES, splitInputs: { limit: 128, grows: true } });
+    expect(findBinaries(engine.folder, 'cuda')).toBeUndefined();
+    expect(cachedEngineFolder({ root, env: { ...env, HEADROOM_CUDA: '1' } })).not.toBe(
+      cachedEngineFolder({ root, env }),
+    );
+  });
+});

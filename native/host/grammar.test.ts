@@ -1,0 +1,58 @@
+import { expect, it } from 'vitest';
+import { root } from '../../scripts/lib/paths.js';
+import { stockFolder } from '../locate.ts';
+import { openEngine } from './engine.ts';
+import { GrammarBuilder } from './grammar.ts';
+
+const { addon } = await openEngine(stockFolder(root), 'cpu');
+
+function grammarFor(schema) {
+  const builder = new GrammarBuilder();
+  return new addon.AddonGrammar(builder.build(builder.json(schema)));
+}
+
+const INTEGER = { type: 'integer' };
+const CASES = [
+  ['any object', {}, [{}, { a: [1, null, { b: 'é"' }] }], [[], 1]],
+  [
+    'optional properties',
+    { properties: { a: INTEGER, b: INTEGER, c: INTEGER }, required: ['b'] },
+    [{ b: 1 }, { a: 1, b: 1, c: 1 }],
+    [{ a: 1 }, { b: 1, d: 1 }],
+  ],
+  ['only optional properties', { properties: { a: INTEGER, 'b "\\': INTEGER } }, [{}, { 'b "\\': 1 }], [{ a: 'x' }]],
+  ['a property of any type', { properties: { a: { description: 'Anything' } } }, [{ a: 1 }, { a: ['b'] }], [{ b: 1 }]],
+  ['a map', { type: 'object', additionalProperties: INTEGER }, [{ x: 1, y: 2 }], [{ x: true }]],
+  ['choices', { anyOf: [{ enum: ['a\f', 1] }, { type: ['null', 'boolean'] }] }, ['a\f', 1, null, true], ['b', 2]],
+  [
+    'list sizes',
+    { type: 'array', items: INTEGER, minItems: 2, maxItems: 3 },
+    [
+      [1, 2],
+      [1, 2, 3],
+    ],
+    [[1], [1, 2, 3, 4]],
+  ],
+  [
+    'a tuple',
+    { prefixItems: [INTEGER, { type: 'string' }], items: false, minItems: 2 },
+    [[1, 'a']],
+    [[1], [1, 'a', 2]],
+  ],
+  ['text sizes', { type: 'string', minLength: 2, maxLength: 5000 }, ['ab'], ['a']],
+  ['a long list of long texts', { items: { type: 'string', maxLength: 1000 }, maxItems: 1000 }, [['a']], [[1]]],
+  ['a date', { type: 'string', format: 'date-time' }, ['2024-02-29T10:00:00Z'], ['2024-13-01T10:00:00Z']],
+  ['recursion', { $ref: '#/$defs/tree', $defs: { tree: { items: { $ref: '#/$defs/tree' } } } }, [[[], [[]]]], [[1]]],
+];
+
+it.for(CASES)("llama.cpp's grammar follows %s", ([, schema, allowed, forbidden]) => {
+  const grammar = grammarFor(schema);
+  const accepts = (value) => grammar.isTextCompatible(JSON.stringify(value));
+  expect([...allowed, ...forbidden].filter(accepts)).toEqual(allowed);
+});
+
+it('refuses a schema that no grammar can follow', () => {
+  expect(() => grammarFor({ type: 'text' })).toThrow('type "text"');
+  expect(() => grammarFor({ type: 'string', minLength: 3, maxLength: 2 })).toThrow('minimum');
+  expect(() => grammarFor({ $ref: 'other.json' })).toThrow('nothing at other.json');
+});
