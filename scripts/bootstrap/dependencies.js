@@ -57,7 +57,8 @@ async function install() {
   if (!usersNode || !npm) throw new Error('Dependencies are missing. Run "npm install" first.');
   console.error('Installing dependencies…');
   const args = [npm, 'install', ...INSTALL_FLAGS];
-  await step(usersNode, args, { cwd: root });
+  // npm's cache saves minutes, but may not know of a version that the lock file has since moved to.
+  await step(usersNode, [...args, '--prefer-offline'], { cwd: root }).catch(() => step(usersNode, args, { cwd: root }));
   // npm silently leaves out optional packages that ask for a newer Node than it runs on, as the bundlers' binaries do.
   await step(ownNode(), args, { cwd: root, stdio: ['ignore', 'ignore', 2] });
 }
