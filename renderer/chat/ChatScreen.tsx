@@ -42,8 +42,8 @@ function Welcome() {
     <div className="flex flex-1 flex-col items-center justify-center-safe overflow-y-auto px-6 py-4">
       {status.model ? (
         <div className="flex max-w-md flex-col items-center text-center">
-          <Logo className="size-10" />
-          <h1 className="mt-5 text-2xl font-medium tracking-tight">What would you like to ask?</h1>
+          <Logo className="size-14" />
+          <h1 className="mt-3 text-2xl font-medium tracking-tight">What would you like to ask?</h1>
           <p className="mt-2 text-base wrap-anywhere text-muted">
             {status.model.kind === 'local'
               ? `${status.model.name} runs on this computer. What you write stays here.`

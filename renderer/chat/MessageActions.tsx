@@ -1,5 +1,5 @@
 import { ChevronLeft, ChevronRight } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect, useRef } from 'react';
 import type { Message } from '../../electron/contract/chats.ts';
 import { rpc } from '../rpc.ts';
 import { IconButton } from '../ui/Button.tsx';
@@ -20,18 +20,31 @@ export function OnHover({ always, children }: { always?: boolean; children: Reac
   return <div className={classes('flex min-w-0 items-center transition-opacity', !always && hidden)}>{children}</div>;
 }
 
+/** Switching replaces the whole message, so the arrows of the one that takes its place take over the focus. */
+let switchedToId: number | undefined;
+
 export function BranchArrows({ chatId, message, siblings }: MessageProps) {
+  const box = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (switchedToId !== message.id) return;
+    switchedToId = undefined;
+    box.current?.querySelector<HTMLElement>('button:enabled')?.focus({ preventScroll: true });
+  }, [message.id]);
   if (!siblings) return null;
+
   const index = siblings.indexOf(message.id);
-  const arrow = (messageId: number | undefined) => ({
-    isDisabled: messageId === undefined,
-    onPress: () => messageId !== undefined && rpc.chats.show({ chatId, messageId }),
-  });
+  const arrowTo = (messageId: number | undefined) =>
+    messageId === undefined ? { isDisabled: true } : { onPress: () => switchTo(chatId, messageId) };
   return (
-    <div className="flex items-center text-xs whitespace-nowrap text-muted tabular-nums">
-      <IconButton size="sm" icon={ChevronLeft} label="Previous version" {...arrow(siblings[index - 1])} />
+    <div ref={box} className="flex items-center text-xs whitespace-nowrap text-muted tabular-nums">
+      <IconButton size="sm" icon={ChevronLeft} label="Previous version" {...arrowTo(siblings[index - 1])} />
       {index + 1} / {siblings.length}
-      <IconButton size="sm" icon={ChevronRight} label="Next version" {...arrow(siblings[index + 1])} />
+      <IconButton size="sm" icon={ChevronRight} label="Next version" {...arrowTo(siblings[index + 1])} />
     </div>
   );
+}
+
+async function switchTo(chatId: string, messageId: number): Promise<void> {
+  switchedToId = messageId;
+  await rpc.chats.show({ chatId, messageId });
 }

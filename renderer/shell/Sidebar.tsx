@@ -17,8 +17,8 @@ export function Sidebar() {
       aria-label="Sidebar"
       className="z-30 flex w-65 shrink-0 flex-col border-r bg-surface max-md:fixed max-md:inset-y-0 max-md:shadow-float"
     >
-      <div className="flex h-12 shrink-0 items-center gap-2 pr-2 pl-4">
-        <Logo className="size-5" />
+      <div className="flex h-12 shrink-0 items-center gap-1 pr-2 pl-4">
+        <Logo className="-ml-1 size-6" />
         <span className="flex-1 font-medium">Headroom</span>
         <SidebarToggle label="Hide the sidebar" />
       </div>

@@ -8,7 +8,7 @@ const BASE =
 
 const VARIANTS = {
   primary: 'bg-accent font-medium text-on-accent hover:bg-accent-hover',
-  secondary: 'border border-line-strong bg-raised font-medium text-ink hover:bg-hover',
+  secondary: 'border border-line-strong bg-raised text-ink hover:bg-hover',
   quiet: 'text-muted hover:bg-hover hover:text-ink aria-expanded:bg-hover',
   danger: 'bg-danger font-medium text-canvas hover:opacity-90',
 };

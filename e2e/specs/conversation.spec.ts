@@ -1,0 +1,211 @@
+import { truncateSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from '@playwright/test';
+import { test } from '../support/app.ts';
+import { tempFolder } from '../support/cli.ts';
+import { knownTextModel, numberedWords } from '../support/known-text.ts';
+import { seedChats } from '../support/long-chat.ts';
+
+const RIVERS = 'Nile, Amazon, Danube.';
+const LAKES = 'Baikal and Victoria.';
+const RICH = [
+  '## Findings',
+  '| River | Length |\n|---|--:|\n| Nile | 6650 |',
+  '```python\ndef area(r):\n    return "$x$" * r\n```',
+  'It costs $5 or $10, and \\(e^2\\) grows.',
+  'مرحبا بالعالم',
+  'Tags like <b onclick="go()">these</b> stay.',
+  '![a chart](http://127.0.0.1:9/chart.png), [the source](https://example.com/page) and [a trap](file:///secret).',
+].join('\n\n');
+
+const clipboardOf = (app) => app.electron.evaluate(({ clipboard }) => clipboard.readText());
+
+test('model text is typeset but stays text, and reasoning is folded away', async ({ launch }) => {
+  const app = await launch();
+  await app.electron.evaluate(({ shell }) => {
+    globalThis.opened = [];
+    shell.openExternal = async (url) => void globalThis.opened.push(url);
+  });
+  await app.useModel(await knownTextModel(RICH, { name: 'rich', reasoning: 'Pondering quietly.' }));
+
+  const answer = await app.ask('Report.');
+
+  await expect(answer.getByRole('cell')).toHaveText(['Nile', '6650']);
+  await expect(answer.locator('.hljs-keyword')).toHaveText(['def', 'return']);
+  await expect(answer.locator('.katex annotation')).toHaveText(['e^2']);
+  await expect(answer).toContainText('It costs $5 or $10');
+  await expect(answer.getByText('مرحبا بالعالم')).toHaveCSS('direction', 'rtl');
+  await expect(answer).toContainText('Tags like <b onclick="go()">these</b> stay.');
+  await expect(answer.locator('img, b')).toHaveCount(0);
+  await expect(answer.getByRole('link')).toHaveText(['a chart', 'the source']);
+  await expect(app.page.locator('[aria-live=polite]', { hasText: 'Findings' })).toBeAttached();
+
+  await answer.getByRole('link', { name: 'the source' }).click();
+  await expect.poll(() => app.electron.evaluate(() => globalThis.opened)).toEqual(['https://example.com/page']);
+  await app.button('Copy code').click();
+  await expect.poll(() => clipboardOf(app)).toBe('def area(r):\n    return "$x$" * r');
+  await app.button('Copy answer').click();
+  await expect.poll(async () => (await clipboardOf(app)).trim()).toBe(RICH);
+
+  await expect(answer).not.toContainText('Pondering');
+  await app.button('Thoughts').click();
+  await expect(answer).toContainText('Pondering quietly.');
+  expect(await app.accessibilityFaults()).toEqual([]);
+});
+
+test('editing and regenerating make branches, and each chat has its own settings and files', async ({ launch }) => {
+  const app = await launch();
+  const { page, composer } = app;
+  await app.useModel(await knownTextModel(LAKES, { name: 'lakes' }));
+  await app.useModel(await knownTextModel(RIVERS, { name: 'rivers', metadata: { 'llama.context_length': 4096 } }));
+
+  await test.step('an input method and Shift+Enter never send', async () => {
+    const session = await page.context().newCDPSession(page);
+    await composer.focus();
+    await session.send('Input.imeSetComposition', { text: 'かわ', selectionStart: 2, selectionEnd: 2 });
+    await session.send('Input.dispatchKeyEvent', { type: 'rawKeyDown', key: 'Enter', windowsVirtualKeyCode: 13 });
+    await session.send('Input.insertText', { text: '川' });
+    await composer.press('Shift+Enter');
+    await expect(composer).toHaveValue('川\n');
+    await expect(await app.ask('Name some waters.')).toHaveText(RIVERS);
+    await expect(app.questions).toHaveText(['Name some waters.']);
+  });
+
+  await test.step('another model answers beside the first', async () => {
+    await app.button('Answer with another model').click();
+    await page.getByRole('menuitem', { name: 'lakes' }).click();
+    await expect(app.answers).toHaveText([LAKES]);
+    await expect(page.getByText(/^lakes · CPU/)).toBeVisible();
+    await app.button('Previous version').click();
+    await expect(app.answers).toHaveText([RIVERS]);
+    await expect(page.getByText(/^rivers · CPU/)).toBeVisible();
+    await expect(app.button('Next version')).toBeFocused();
+  });
+
+  await test.step('an edited question keeps the old one', async () => {
+    await app.button('Edit question').click();
+    await page.getByRole('textbox', { name: 'Edited question' }).fill('Name two lakes.');
+    await page.keyboard.press('Enter');
+    await expect(app.questions).toHaveText([/^Name two lakes\.2 \/ 2/]);
+    await expect(app.button('Regenerate')).toBeVisible();
+    await app.button('Previous version').click();
+    await expect(app.questions).toHaveText([/^Name some waters\.1 \/ 2/]);
+  });
+
+  await test.step('the answer check says that the CPU needs none', async () => {
+    await app.button('This answer looks wrong').click();
+    await expect(app.button('Answer again')).toBeVisible();
+  });
+
+  await test.step('settings saved as a preset can be applied to another chat', async () => {
+    const systemPrompt = page.getByRole('textbox', { name: 'System prompt' });
+    await app.button('Chat settings').click();
+    await systemPrompt.fill('Speak as a sailor.');
+    await app.button('Save as preset…').click();
+    await page.getByRole('textbox', { name: 'Preset name' }).fill('Sailor');
+    await page.keyboard.press('Enter');
+    await expect(app.button('Delete the preset Sailor')).toBeVisible();
+    expect(await app.accessibilityFaults()).toEqual([]);
+    await app.button('Done').click();
+
+    await page.keyboard.press('ControlOrMeta+N');
+    await expect(app.answers).toHaveCount(0);
+    await expect(composer).toBeFocused();
+    await app.button('Chat settings').click();
+    await expect(systemPrompt).toHaveValue('');
+    await page.getByRole('button', { name: /Preset$/ }).click();
+    await page.getByRole('option', { name: 'Sailor' }).click();
+    await expect(systemPrompt).toHaveValue('Speak as a sailor.');
+    await app.button('Done').click();
+  });
+
+  await test.step('a picture and a huge file are refused', async () => {
+    const picture = join(tempFolder(), 'photo.png');
+    await page.screenshot({ path: picture });
+    await app.drop(picture);
+    await expect(page.getByRole('alertdialog')).toContainText("Headroom can't read images");
+    await app.button('Dismiss').click();
+
+    const huge = join(tempFolder(), 'huge.txt');
+    writeFileSync(huge, 'words');
+    truncateSync(huge, 200 * 2 ** 20);
+    await app.drop(huge);
+    await expect(page.getByRole('alertdialog')).toContainText('up to 100 MB');
+    await app.button('Dismiss').click();
+  });
+
+  await test.step("a file that doesn't fit says so first, and the answer shows its passages", async () => {
+    const notes = join(tempFolder(), 'notes.txt');
+    const filler = Array.from({ length: 2000 }, (_, day) => `Day ${day} was calm.\n\n`).join('');
+    writeFileSync(notes, `${filler}The lighthouse key is under the mat.`);
+    await app.useModel(await knownTextModel(RIVERS, { name: 'rivers', metadata: { 'llama.context_length': 4096 } }));
+    const chooser = page.waitForEvent('filechooser');
+    await app.button('Attach files').click();
+    await (await chooser).setFiles(notes);
+    await expect(page.getByRole('list', { name: 'Attachments' })).toHaveText(/notes\.txt[\d,]+ tokens/);
+    await expect(app.button('Send')).toBeDisabled();
+    expect(await app.accessibilityFaults()).toEqual([]);
+
+    await app.button('Use matching passages').click();
+    await expect(await app.ask('Where is the lighthouse key?')).toHaveText(RIVERS);
+    await page.getByRole('button', { name: /passages? used/ }).click();
+    await expect(page.getByText('The lighthouse key is under the mat.')).toBeVisible();
+  });
+});
+
+test('a long chat opens at its end, and streaming leaves the reader where they are', async ({ launch }) => {
+  const home = tempFolder();
+  seedChats(home, [400]);
+  const app = await launch({ home });
+  const conversation = app.page.getByRole('region', { name: 'Conversation' });
+  const newest = app.page.locator('[data-newest-message] article');
+  await app.button('Chat of 400').click();
+  await expect(app.page.getByText('Answer 399', { exact: true })).toBeInViewport();
+  expect(await app.answers.count()).toBeLessThan(20);
+
+  const lines = numberedWords(400).replaceAll(' ', '\n\n');
+  await app.useModel(await knownTextModel(lines, { name: 'lines', weightMiB: 512 }));
+  await app.send('Count.');
+  await expect(newest.locator('p').nth(25)).toBeInViewport();
+  await conversation.hover();
+  await app.page.mouse.wheel(0, -200);
+  await expect(app.button('Go to the end')).toBeVisible();
+  const linesMore = async (count) => expect(newest.locator('p').nth((await newest.locator('p').count()) + count)).toBeAttached();
+  await linesMore(10);
+  const position = await conversation.evaluate(({ scrollTop }) => scrollTop);
+  await linesMore(10);
+  expect(await conversation.evaluate(({ scrollTop }) => scrollTop)).toBe(position);
+  await app.button('Stop').click();
+  await app.button('Go to the end').click();
+  await expect(app.button('Continue')).toBeInViewport();
+
+  await app.page.keyboard.press('ControlOrMeta+F');
+  await expect(app.page.locator('#chat-search')).toBeFocused();
+  await app.page.keyboard.type('Question 120');
+  await app.page.getByRole('navigation').getByText('120').first().click();
+  await expect(app.questions.filter({ hasText: 'Question 120' })).toBeInViewport();
+});
+
+test('settings change the look at once, and are kept', async ({ launch }) => {
+  const app = await launch();
+  const choose = async (label, option) => {
+    await app.page.getByRole('button', { name: new RegExp(`${label}$`) }).click();
+    await app.page.getByRole('option', { name: option, exact: true }).click();
+  };
+  await app.page.keyboard.press('ControlOrMeta+,');
+  await choose('Unload when idle', 'After 15 minutes');
+  await app.page.getByRole('textbox', { name: 'Memory ceiling', exact: true }).fill('3000');
+  await choose('Backend', 'CPU only');
+  expect(await app.accessibilityFaults()).toEqual([]);
+  await choose('Theme', 'Dark');
+  await choose('Text size', 'Large');
+
+  await app.page.reload();
+  await app.button('Settings').click();
+
+  await expect(app.page.locator('html')).toHaveCSS('font-size', '18px');
+  await expect(app.page.locator('body')).toHaveCSS('background-color', 'rgb(27, 28, 30)');
+  expect(await app.electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].getBackgroundColor())).toBe('#1B1C1E');
+  await expect(app.page.getByRole('textbox', { name: 'Memory ceiling', exact: true })).toHaveValue('3,000');
+  await expect(app.page.getByRole('button', { name: /CPU only|After 15 minutes/ })).toHaveCount(2);
+});
