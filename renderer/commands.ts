@@ -1,16 +1,14 @@
 import type { CommandId } from '../electron/contract/commands.ts';
 import { chooseAttachments } from './chat/attach.ts';
-import { navigate, navigation, openChat, openScreen } from './navigation.ts';
+import { startChat } from './chat/shown-chat.ts';
+import { navigate, navigation, openScreen } from './navigation.ts';
 import { rpc } from './rpc.ts';
 import { openModelFile } from './shell/open-files.ts';
 import { commandForKey } from './shortcuts.ts';
 import { toast, toastError } from './ui/toast.tsx';
 
 const ACTIONS: Record<CommandId, () => unknown> = {
-  'new-chat': async () => {
-    openChat(await rpc.chats.create());
-    focusWhenShown('#composer');
-  },
+  'new-chat': startChat,
   'open-model': async () => {
     const path = await rpc.app.chooseModel();
     if (path) await openModelFile(path);

@@ -7,7 +7,9 @@ import { createStore, useStore } from './store.ts';
  */
 export function deferred<Props extends object>(load: () => Promise<ComponentType<Props>>) {
   const loaded = createStore<ComponentType<Props> | null>(null);
-  const preload = (): void => void load().then(loaded.set);
+  function preload(): void {
+if (!loaded.get()) void load().then(loaded.set);
+}
 
   function Deferred(props: Props) {
     const Component = useStore(loaded);

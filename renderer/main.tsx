@@ -1,5 +1,7 @@
 import { QueryClientProvider } from '@tanstack/react-query';
 import { createRoot } from 'react-dom/client';
+import { follow } from '../electron/contract/observable.ts';
+import { followShownChat, shownChat } from './chat/shown-chat.ts';
 import { listenForCommands } from './commands.ts';
 import { navigate } from './navigation.ts';
 import { queryClient, rpc } from './rpc.ts';
@@ -10,13 +12,18 @@ import { toastError } from './ui/toast.tsx';
 window.addEventListener('unhandledrejection', ({ reason }) => {
   if (reason?.name !== 'AbortError') toastError(reason);
 });
+followShownChat();
 
-const [saved, chatId] = await Promise.all([rpc.app.appearance(), rpc.chats.lastOpen()]);
-showAppearance(saved);
-navigate({ chatId });
+// The first frame is the whole window, ready for a question. If the last chat can't be read, the rest still shows.
+await Promise.all([rpc.app.appearance().then(showAppearance), openLastChat()]).catch(toastError);
 createRoot(document.querySelector('#root')!).render(
   <QueryClientProvider client={queryClient}>
     <App />
   </QueryClientProvider>,
 );
 void listenForCommands();
+
+async function openLastChat(): Promise<void> {
+  navigate({ chatId: await rpc.chats.lastOpen() });
+  for await (const view of follow(shownChat, AbortSignal.timeout(5000))) if (view) return;
+}

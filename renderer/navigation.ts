@@ -4,7 +4,7 @@ export type Screen = 'chat' | 'models' | 'settings';
 
 export interface Navigation {
   screen: Screen;
-  /** Null only while the window starts. */
+  /** Null for the moment that it takes to start a chat. */
   chatId: string | null;
   /** A message to bring into view. A new object for each jump. */
   jump: { messageId: number } | null;
@@ -47,7 +47,7 @@ export function openScreen(screen: Screen): void {
   show({ screen, jump: null });
 }
 
-export function openChat(chatId: string, messageId?: number | null): void {
+export function openChat(chatId: string | null, messageId?: number | null): void {
   show({ screen: 'chat', chatId, jump: messageId ? { messageId } : null });
 }
 

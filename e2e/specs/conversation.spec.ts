@@ -4,7 +4,7 @@ import { expect } from '@playwright/test';
 import { test } from '../support/app.ts';
 import { tempFolder } from '../support/cli.ts';
 import { knownTextModel, numberedWords } from '../support/known-text.ts';
-import { seedChats } from '../support/long-chat.ts';
+import { homeWithChats } from '../support/long-chat.ts';
 
 const RIVERS = 'Nile, Amazon, Danube.';
 const LAKES = 'Baikal and Victoria.';
@@ -154,9 +154,7 @@ test('editing and regenerating make branches, and each chat has its own settings
 });
 
 test('a long chat opens at its end, and streaming leaves the reader where they are', async ({ launch }) => {
-  const home = tempFolder();
-  seedChats(home, [400]);
-  const app = await launch({ home });
+  const app = await launch({ home: await homeWithChats([400]) });
   const conversation = app.page.getByRole('region', { name: 'Conversation' });
   const newest = app.page.locator('[data-newest-message] article');
   await app.button('Chat of 400').click();

@@ -114,6 +114,22 @@ test('a chat that outgrows its context keeps the newest question and shows what 
   await expect(app.page.getByText(/of 512 tokens/)).toBeVisible();
 });
 
+test('a model past the memory ceiling says what is missing, and loads anyway when told to', async ({ launch }) => {
+  const app = await launch();
+  await app.button('Settings').click();
+  await app.page.getByRole('textbox', { name: 'Memory ceiling', exact: true }).fill('20');
+  await app.button('Back to chat').click();
+  await app.useModel(await knownTextModel(RIVERS));
+  await expect(app.button('Load anyway')).toBeVisible();
+
+  await app.ask('Name three rivers.');
+  await expect(app.page.getByRole('status').filter({ hasText: /\d+ MB/ })).toHaveCount(1);
+  expect(await app.accessibilityFaults()).toEqual([]);
+  await app.button('Load anyway').click();
+
+  await expect(app.answers).toHaveText([RIVERS]);
+});
+
 test('a real model answers a factual question and remembers the turn before', async ({ launch }) => {
   const model = await need(test, realChatModel());
   const app = await launch();
@@ -122,6 +138,6 @@ test('a real model answers a factual question and remembers the turn before', as
   await app.page.getByRole('textbox', { name: 'Temperature' }).fill('0');
   await app.button('Done').click();
 
-  await expect(await app.ask('My name is Maria. What is the capital of France?')).toContainText('Paris');
-  await expect(await app.ask('What is my name?')).toContainText('Maria');
+  await expect(await app.ask('What is the capital of France?')).toContainText('Paris');
+  await expect(await app.ask('Name a famous tower in that city.')).toContainText('Eiffel');
 });

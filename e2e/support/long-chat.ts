@@ -1,27 +1,20 @@
-import { randomUUID } from 'node:crypto';
-import { openTables } from '../../electron/chats/tables/index.ts';
-import { openDatabase } from '../../electron/store/database.ts';
+import { join } from 'node:path';
+import { writeChatGptExport } from './chat-exports.ts';
+import { runCli, tempFolder } from './cli.ts';
 
-const PARAGRAPH = 'A river carries **water**, silt and stories from the hills down to the sea, and it never stops. '.repeat(3);
+const PARAGRAPH = 'A river carries **water**, silt and stories from the hills down to the sea, and it never stops. ';
 const LIST = '- The source\n- The middle course\n- The `delta`';
 const CODE = '```js\nfunction flow(area, speed) {\n  return area * speed;\n}\n```';
 
-/** Adds a chat of each length, named "Chat of N". Its messages begin "Question 0", "Answer 1" and so on. */
-export function seedChats(home: string, lengths: number[]): void {
-  const db = openDatabase(home);
-  const { chats, messages, atomically } = openTables(db);
-  const stamp = () => ({ origin: randomUUID(), createdAtMs: Date.now() });
-  atomically(() => {
-    for (const length of lengths) {
-      const settings = { systemPrompt: '', sampling: {} };
-      const chatId = chats.add({ ...stamp(), title: `Chat of ${length}`, pinned: false, settings, draft: '', updatedAtMs: Date.now() });
-      let parentId: number | null = null;
-      for (let index = 0; index < length; index++) {
-        const role = index % 2 === 0 ? 'user' : 'assistant';
-        const text = role === 'user' ? `Question ${index}: how do rivers work?` : [`Answer ${index}`, PARAGRAPH, LIST, CODE].join('\n\n');
-        parentId = messages.add(chatId, parentId, { ...stamp(), role, status: 'done', parts: [{ kind: 'text', text }], details: {} });
-      }
-    }
-  });
-  db.close();
+/** An answer with prose, a list and code. */
+export const typicalAnswer = (index: number): string => [`Answer ${index}`, PARAGRAPH.repeat(3), LIST, CODE].join('\n\n');
+
+/** A data folder with a chat of each length, named "Chat of N". Its messages begin "Question 0", "Answer 1" and so on. */
+export async function homeWithChats(lengths: number[]): Promise<string> {
+  const home = tempFolder();
+  const textAt = (index: number): string => (index % 2 === 0 ? `Question ${index}: how do rivers work?` : typicalAnswer(index));
+  const chats = lengths.map((length) => ({ id: `Chat of ${length}`, texts: Array.from({ length }, (_, index) => textAt(index)) }));
+  const { exitCode, stderr } = await runCli(['import', await writeChatGptExport(join(tempFolder(), 'chats.json'), chats)], { home });
+  if (exitCode !== 0) throw new Error(stderr);
+  return home;
 }

@@ -1,35 +1,44 @@
 import { useEffect } from 'react';
+import type { ChatView } from '../../electron/contract/chats.ts';
 import { deferred } from '../deferred.tsx';
 import { rpc, useEngineStatus } from '../rpc.ts';
+import { Boundary } from '../shell/Boundary.tsx';
+import { useStore } from '../store.ts';
 import { Logo } from '../ui/Logo.tsx';
 import { Announcer } from './Announcer.tsx';
 import { ChatBar } from './ChatBar.tsx';
 import { Composer } from './Composer.tsx';
 import { LoadStatus } from './LoadStatus.tsx';
-import { useChat } from './useChat.ts';
+import { shownChat } from './shown-chat.ts';
 
 const MessageList = deferred(async () => (await import('./MessageList.tsx')).MessageList);
 const FirstLaunch = deferred(async () => (await import('../models/FirstLaunch.tsx')).FirstLaunch);
 
-export function ChatScreen({ chatId }: { chatId: string }) {
-  const view = useChat(chatId);
-  const last = view?.recent.at(-1);
-  const isAnswering = last?.status === 'streaming';
-  useEscapeToStop(chatId, isAnswering);
-  useEffect(() => void requestIdleCallback(MessageList.preload), []);
-
+export function ChatScreen() {
+  const view = useStore(shownChat);
   return (
     <>
       <ChatBar view={view} />
-      <div className="relative flex min-h-0 flex-1 flex-col">
-        {view && (last ? <MessageList view={view} /> : <Welcome />)}
-      </div>
       {view && (
-        <div className="mx-auto flex w-full max-w-[calc(var(--container-column)+1.5rem)] flex-col gap-2 px-3 pb-4">
-          <LoadStatus shownFailure={last?.details.failure} />
-          <Composer view={view} isAnswering={isAnswering} />
-        </div>
+        <Boundary key={view.id}>
+          <Chat view={view} />
+        </Boundary>
       )}
+    </>
+  );
+}
+
+function Chat({ view }: { view: ChatView }) {
+  const last = view.recent.at(-1);
+  const isAnswering = last?.status === 'streaming';
+  useEscapeToStop(view.id, isAnswering);
+  return (
+    <>
+      <div className="relative flex min-h-0 flex-1 flex-col">{last ? <MessageList view={view} /> : <Welcome />}</div>
+      <div onInput={MessageList.preload} className="mx-auto flex w-full max-w-column flex-col gap-2 px-3 pb-4">
+        <LoadStatus shownFailure={last?.details.failure} />
+        <Composer view={view} isAnswering={isAnswering} />
+      </div>
       <Announcer message={last} />
     </>
   );

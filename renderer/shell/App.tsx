@@ -14,7 +14,7 @@ const PAGES = {
 };
 
 export function App() {
-  const { screen, chatId, isSidebarOpen } = useNavigation();
+  const { screen, isSidebarOpen } = useNavigation();
   return (
     <div className="flex h-screen overflow-hidden">
       {isSidebarOpen && (
@@ -28,8 +28,8 @@ export function App() {
         </>
       )}
       <main className="flex min-w-0 flex-1 flex-col">
-        <Boundary key={`${screen} ${chatId}`}>
-          {screen === 'chat' ? chatId && <ChatScreen chatId={chatId} /> : <PageScreen name={screen} />}
+        <Boundary key={screen}>
+          {screen === 'chat' ? <ChatScreen /> : <PageScreen name={screen} />}
         </Boundary>
       </main>
       <Boundary>

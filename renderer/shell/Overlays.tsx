@@ -1,6 +1,6 @@
 import { useEffect } from 'react';
 import { COMMANDS, type CommandId } from '../../electron/contract/commands.ts';
-import { retry } from '../chat/retry.ts';
+import { retry } from '../chat/shown-chat.ts';
 import { runCommand } from '../commands.ts';
 import { deferred } from '../deferred.tsx';
 import { navigate, openChat, openCrashReport, useNavigation } from '../navigation.ts';

@@ -1,0 +1,48 @@
+import { applyChatUpdate } from '../../electron/contract/chat-helpers.ts';
+import type { ChatView } from '../../electron/contract/chats.ts';
+import { navigate, navigation, openChat } from '../navigation.ts';
+import { rpc } from '../rpc.ts';
+import { createStore } from '../store.ts';
+
+/** The chat on the screen, as it changes. Null on other screens, and until the chat has arrived. */
+export const shownChat = createStore<ChatView | null>(null);
+
+/** Keeps `shownChat` in step with the navigation. */
+export function followShownChat(): void {
+  let followedId: string | null = null;
+  let following = new AbortController();
+  navigation.subscribe(() => {
+    const { screen, chatId } = navigation.get();
+    const wantedId = screen === 'chat' ? chatId : null;
+    if (wantedId === followedId) return;
+    followedId = wantedId;
+    following.abort();
+    following = new AbortController();
+    shownChat.set(null);
+    if (wantedId) void follow(wantedId, following.signal);
+  });
+}
+
+async function follow(chatId: string, signal: AbortSignal): Promise<void> {
+  void rpc.chats.open({ chatId });
+  for await (const update of await rpc.chats.watch({ chatId }, { signal })) {
+    if (signal.aborted) return;
+    if (update.type === 'view' && !update.view) return startChat();
+    shownChat.set(applyChatUpdate(shownChat.get(), update));
+  }
+}
+
+/** The old chat goes at once, so that nothing typed meanwhile lands in it. */
+export async function startChat(): Promise<void> {
+  openChat(null);
+  navigate({ chatId: await rpc.chats.create() });
+}
+
+/** Finishes the chat's answer if a failure cut it short, and otherwise loads the model again. */
+export async function retry(): Promise<void> {
+  const view = shownChat.get();
+  const last = view?.recent.at(-1);
+  const model = last?.status === 'failed' && last.details.model;
+  if (view && model) await rpc.chats.continue({ chatId: view.id, messageId: last.id, model });
+  else await rpc.engine.retry();
+}
