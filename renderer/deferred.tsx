@@ -8,8 +8,8 @@ import { createStore, useStore } from './store.ts';
 export function deferred<Props extends object>(load: () => Promise<ComponentType<Props>>) {
   const loaded = createStore<ComponentType<Props> | null>(null);
   function preload(): void {
-if (!loaded.get()) void load().then(loaded.set);
-}
+    if (!loaded.get()) void load().then(loaded.set);
+  }
 
   function Deferred(props: Props) {
     const Component = useStore(loaded);

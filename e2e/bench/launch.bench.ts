@@ -23,11 +23,17 @@ for (const [name, text] of Object.entries(EMPTY_APP)) writeFileSync(join(folder,
 const empty = { ...headroom, args: headroom.args.with(0, folder) };
 const home = tempFolder();
 
-const round = async () => ({ emptyMs: await timeLaunch(empty), headroomMs: await timeLaunch(headroom, { HEADROOM_HOME: home }) });
+const round = async () => ({
+  emptyMs: await timeLaunch(empty),
+  headroomMs: await timeLaunch(headroom, { HEADROOM_HOME: home }),
+});
 
 const first = await round();
 const later = await medianOfRounds(ROUNDS, round);
 printHeading('Launch', 'Empty window, ms', 'Headroom, ms', 'Ratio (target 1.5× or less)');
-for (const [name, { emptyMs, headroomMs }] of Object.entries({ 'The very first': first, [`Median of the next ${ROUNDS}`]: later })) {
+for (const [name, { emptyMs, headroomMs }] of Object.entries({
+  'The very first': first,
+  [`Median of the next ${ROUNDS}`]: later,
+})) {
   printRow(name, emptyMs, headroomMs, times(headroomMs / emptyMs));
 }

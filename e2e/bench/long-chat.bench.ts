@@ -12,7 +12,10 @@ import { homeWithChats, typicalAnswer } from '../support/long-chat.ts';
 import { medianOfRounds, printHeading, printRow, times } from './support/figures.ts';
 
 const TOKENS_PER_SECOND = 150;
-const TOKENS = Array.from({ length: 20 }, (_, index) => `${typicalAnswer(index)}\n\n`).join('').match(/[^]{1,4}/g) ?? [];
+const TOKENS =
+  Array.from({ length: 20 }, (_, index) => `${typicalAnswer(index)}\n\n`)
+    .join('')
+    .match(/[^]{1,4}/g) ?? [];
 
 // A server on loopback stands in for a fast model, which would take the window's cores for itself.
 const server = createServer((request, response) => {
@@ -27,7 +30,10 @@ const app = await launchApp({ home });
 await app.button('Chat of 20').waitFor();
 
 await timeOpening(20);
-const { longMs, shortMs } = await medianOfRounds(9, async () => ({ longMs: await timeOpening(2000), shortMs: await timeOpening(20) }));
+const { longMs, shortMs } = await medianOfRounds(9, async () => ({
+  longMs: await timeOpening(2000),
+  shortMs: await timeOpening(20),
+}));
 printHeading('Opening 20 messages, ms', '2,000 messages, ms', 'Ratio (target 2× or less)');
 printRow(shortMs, longMs, times(longMs / shortMs));
 
@@ -35,7 +41,12 @@ await timeOpening(2000);
 await app.composer.fill('Go on.');
 const [longTasks] = await Promise.all([longTasksWhileAnswering(), app.composer.press('Enter')]);
 printHeading('Tokens streamed', 'Tokens a second', 'Tasks over 50 ms (target 0)', 'Longest, ms');
-printRow(String(TOKENS.length), String(TOKENS_PER_SECOND), String(longTasks.length), longTasks.length > 0 ? Math.max(...longTasks) : '');
+printRow(
+  String(TOKENS.length),
+  String(TOKENS_PER_SECOND),
+  String(longTasks.length),
+  longTasks.length > 0 ? Math.max(...longTasks) : '',
+);
 
 await app.close();
 server.close();
@@ -55,30 +66,42 @@ async function streamTokens(response: ServerResponse): Promise<void> {
 async function chooseServer(url: string): Promise<void> {
   const db = openDatabase(home);
   const { id } = await createRemoteServers({ db, secrets: { get: () => null, set() {} } }).add(url, '');
-  preference(db, 'engine.model', modelRefSchema.nullable(), null).set({ kind: 'remote', serverId: id, modelId: 'paced', name: 'paced' });
+  preference(db, 'engine.model', modelRefSchema.nullable(), null).set({
+    kind: 'remote',
+    serverId: id,
+    modelId: 'paced',
+    name: 'paced',
+  });
   db.close();
 }
 
 /** From the click in the list to the first frame with the chat's last answer in view. */
 async function timeOpening(length: number): Promise<number> {
   await sleep(300);
-  return app.button(`Chat of ${length}`).evaluate(async (button: HTMLElement, lastAnswer) => {
-    function isInView(): boolean {
-      const answer = document.querySelector('[data-newest-message] article');
-      if (!answer?.textContent.startsWith(lastAnswer)) return false;
-      return answer.checkVisibility({ visibilityProperty: true }) && answer.getBoundingClientRect().bottom < innerHeight;
-    }
-    const startedAtMs = performance.now();
-    button.click();
-    while (!isInView()) await new Promise(requestAnimationFrame);
-    return performance.now() - startedAtMs;
-  }, `Answer ${length - 1}A`);
+  return app.button(`Chat of ${length}`).evaluate(
+    async (button: HTMLElement, lastAnswer) => {
+      function isInView(): boolean {
+        const answer = document.querySelector('[data-newest-message] article');
+        if (!answer?.textContent.startsWith(lastAnswer)) return false;
+        return (
+          answer.checkVisibility({ visibilityProperty: true }) && answer.getBoundingClientRect().bottom < innerHeight
+        );
+      }
+      const startedAtMs = performance.now();
+      button.click();
+      while (!isInView()) await new Promise(requestAnimationFrame);
+      return performance.now() - startedAtMs;
+    },
+    `Answer ${length - 1}A`,
+  );
 }
 
 function longTasksWhileAnswering(): Promise<number[]> {
   return app.page.evaluate(async () => {
     const durations: number[] = [];
-    new PerformanceObserver((list) => durations.push(...list.getEntries().map(({ duration }) => duration))).observe({ type: 'longtask' });
+    new PerformanceObserver((list) => durations.push(...list.getEntries().map(({ duration }) => duration))).observe({
+      type: 'longtask',
+    });
     const pause = () => new Promise((resolve) => setTimeout(resolve, 500));
     const isAnswering = (): boolean => document.querySelector('article[aria-busy=true]') !== null;
     while (!isAnswering()) await pause();

@@ -168,7 +168,8 @@ test('a long chat opens at its end, and streaming leaves the reader where they a
   await conversation.hover();
   await app.page.mouse.wheel(0, -200);
   await expect(app.button('Go to the end')).toBeVisible();
-  const linesMore = async (count) => expect(newest.locator('p').nth((await newest.locator('p').count()) + count)).toBeAttached();
+  const linesMore = async (count) =>
+    expect(newest.locator('p').nth((await newest.locator('p').count()) + count)).toBeAttached();
   await linesMore(10);
   const position = await conversation.evaluate(({ scrollTop }) => scrollTop);
   await linesMore(10);
@@ -203,7 +204,9 @@ test('settings change the look at once, and are kept', async ({ launch }) => {
 
   await expect(app.page.locator('html')).toHaveCSS('font-size', '18px');
   await expect(app.page.locator('body')).toHaveCSS('background-color', 'rgb(27, 28, 30)');
-  expect(await app.electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].getBackgroundColor())).toBe('#1B1C1E');
+  expect(
+    await app.electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].getBackgroundColor()),
+  ).toBe('#1B1C1E');
   await expect(app.page.getByRole('textbox', { name: 'Memory ceiling', exact: true })).toHaveValue('3,000');
   await expect(app.page.getByRole('button', { name: /CPU only|After 15 minutes/ })).toHaveCount(2);
 });

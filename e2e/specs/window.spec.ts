@@ -54,7 +54,10 @@ test('a dropped model answers exactly, and model, chat and draft come back at th
     const blocked = await app.page.evaluate(async () => ({
       node: typeof require + typeof process,
       popUp: window.open('about:blank'),
-      fetched: await fetch('index.html').then(() => 'yes', () => 'no'),
+      fetched: await fetch('index.html').then(
+        () => 'yes',
+        () => 'no',
+      ),
       notifications: await Notification.requestPermission(),
     }));
     expect(blocked).toEqual({ node: 'undefinedundefined', popUp: null, fetched: 'no', notifications: 'denied' });
@@ -71,7 +74,9 @@ test('a dropped model answers exactly, and model, chat and draft come back at th
   await expect(await again.ask('Again, please.')).toHaveText(RIVERS);
 });
 
-test('Stop keeps the text, Continue goes on from it, and a killed app keeps all but the last second', async ({ launch }) => {
+test('Stop keeps the text, Continue goes on from it, and a killed app keeps all but the last second', async ({
+  launch,
+}) => {
   const app = await launch();
   const text = async () => (await app.answers.locator('.prose').innerText()).trim();
   const growsPast = (length) => expect.poll(async () => (await text()).length).toBeGreaterThan(length);
@@ -103,7 +108,9 @@ test('Stop keeps the text, Continue goes on from it, and a killed app keeps all 
   await expect(again.page.getByText('Headroom closed before the answer was finished.')).toBeVisible();
 });
 
-test('a chat that outgrows its context keeps the newest question and shows what is out of sight', async ({ launch }) => {
+test('a chat that outgrows its context keeps the newest question and shows what is out of sight', async ({
+  launch,
+}) => {
   const app = await launch();
   await app.useModel(await knownTextModel(RIVERS, { name: 'short-memory', metadata: { 'llama.context_length': 512 } }));
 

@@ -28,9 +28,7 @@ export function App() {
         </>
       )}
       <main className="flex min-w-0 flex-1 flex-col">
-        <Boundary key={screen}>
-          {screen === 'chat' ? <ChatScreen /> : <PageScreen name={screen} />}
-        </Boundary>
+        <Boundary key={screen}>{screen === 'chat' ? <ChatScreen /> : <PageScreen name={screen} />}</Boundary>
       </main>
       <Boundary>
         <Overlays />

@@ -38,7 +38,7 @@ export const Markdown = memo(function Markdown({ text, isGrowing, seams = [], cl
   return (
     <Streamdown
       dir="auto"
-      className={classes('prose space-y-0', className)}
+      className={classes('prose', className)}
       components={ELEMENTS}
       plugins={plugins}
       rehypePlugins={rehypePlugins}
