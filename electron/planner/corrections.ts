@@ -80,8 +80,8 @@ export function applyCorrections({ corrections = [] }: ModelCosts, subject: Subj
   const isExact = distance(nearest, subject) === 0;
   const computeScale = isExact ? 1 : UNMEASURED_SCALE;
   // Weights that a GPU can't take stay in RAM. Only the measured plan may count on the side that they left.
-const moved = (bytes: number): number => (isExact ? bytes : Math.max(bytes, 0));
-const extraBytes = moved(nearest.extraVramWeightBytes);
+  const moved = (bytes: number): number => (isExact ? bytes : Math.max(bytes, 0));
+  const extraBytes = moved(nearest.extraVramWeightBytes);
   return {
     ram: scaled(estimate.ram, nearest.ram, computeScale, moved(-nearest.extraVramWeightBytes)),
     cards: estimate.cards.map((use) => scaled(use, nearest.vram, computeScale, extraBytes / estimate.cards.length)),

@@ -35,9 +35,9 @@ export interface RamUse {
 }
 
 /** What no dry run counts: Node, the engine's libraries and the driver. See docs/planning.md. */
-const PROCESS_BYTES: Record<Backend, number> = { cpu: 150 * MIB, vulkan: 330 * MIB, cuda: 600 * MIB, metal: 220 * MIB };
-const SOFTWARE_DRIVER_BYTES = 250 * MIB;
-const BYTES_PER_VOCABULARY_ENTRY = 600;
+const PROCESS_BYTES: Record<Backend, number> = { cpu: 95 * MIB, vulkan: 330 * MIB, cuda: 600 * MIB, metal: 220 * MIB };
+const SOFTWARE_DRIVER_BYTES = 290 * MIB;
+const BYTES_PER_VOCABULARY_ENTRY = 550;
 const DRIVER_VRAM_BYTES: Record<Backend, number> = { cpu: 0, vulkan: 64 * MIB, cuda: 300 * MIB, metal: 32 * MIB };
 /** Reading one row of a table on disk maps the pages around it too. */
 const LAZY_BYTES_PER_TOKEN = 64 * 1024;

@@ -33,12 +33,11 @@ export function placesTensors({ engine, restrictions, tuning }: Setup['input']):
   return engine.features.includes('tensor-placement') && !wantsWhole;
 }
 
-/** From the most layers that are allowed down to one. */
-function* wholeLayouts({ input, model, target }: Setup, cardBytes: number[]): Generator<Layout> {
-  const most = Math.min(model.totalLayers, input.settings.gpuLayers ?? Infinity);
-  for (const fewer of range(Math.min(most, input.restrictions.maxGpuLayers ?? Infinity)).toReversed()) {
-    if (fewer + 1 >= target.cards.length) yield wholeLayers(model, fewer + 1, cardBytes);
-  }
+/** From the most layers that are allowed down to one on each card. */
+function wholeLayouts({ input, model, target }: Setup, cardBytes: number[]): Layout[] {
+  const most = Math.min(model.totalLayers, input.restrictions.maxGpuLayers ?? Infinity);
+  const counts = range(most + 1).slice(target.cards.length);
+  return counts.toReversed().map((gpuLayers) => wholeLayers(model, gpuLayers, cardBytes));
 }
 
 function withinSplitLimit({ input, model }: Setup, layout: Layout): boolean {
@@ -46,14 +45,16 @@ function withinSplitLimit({ input, model }: Setup, layout: Layout): boolean {
   return grows || splitInputsNeeded(model, layout) <= limit;
 }
 
-/** The user's own layer count, cut only by what a crash has ruled out. */
-function chosenLayouts(setup: Setup): Layout[] {
+/** The user's own layer count or, where a crash has ruled that out, the nearest below it, else above it. */
+function chosenLayouts(setup: Setup, chosen: number): Layout[] {
   const { splitInputLimit: abortedPast, maxVramBytes = Infinity } = setup.input.restrictions;
   const freeBytes = setup.target.cards.map(({ gpu }) => gpu.freeBytes);
-  const layout = [...wholeLayouts(setup, freeBytes)].find((each) => {
-    if (abortedPast !== undefined && !withinSplitLimit(setup, each)) return false;
-    return sum(footprintOf(setup, each).cardBytes) <= maxVramBytes;
-  });
+  const all = wholeLayouts(setup, freeBytes).filter(
+    (each) => abortedPast === undefined || withinSplitLimit(setup, each),
+  );
+  const layout =
+    all.find((each) => each.gpuLayers <= chosen && sum(footprintOf(setup, each).cardBytes) <= maxVramBytes) ??
+    all.findLast((each) => abortedPast !== undefined && fitsCards(setup, each));
   return layout ? [layout] : [];
 }
 
@@ -61,7 +62,7 @@ function chosenLayouts(setup: Setup): Layout[] {
 export function layoutsFor(setup: Setup): Layout[] {
   const { input, model, target } = setup;
   if (target.kind === 'cpu') return [wholeLayers(model, 0, [])];
-  if (input.settings.gpuLayers !== undefined) return chosenLayouts(setup);
+  if (input.settings.gpuLayers !== undefined) return chosenLayouts(setup, input.settings.gpuLayers);
   const layouts: Layout[] = [];
   const budgets = target.cards.map((card) => card.budgetBytes);
   for (const whole of wholeLayouts(setup, budgets)) {

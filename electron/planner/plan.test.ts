@@ -206,6 +206,24 @@ describe('settings', () => {
     expect(cured.splitInputs.needed).toBeLessThanOrEqual(30);
   });
 
+  test('the bound on split inputs is above the counts that the scheduler reports, and rules out those that abort', () => {
+    const needed = (gpuLayers: number) =>
+      plan('gemma4-e4b-thin', computer(16, [card(8)]), { settings: { gpuLayers } }).splitInputs.needed;
+    // With GGML_SCHED_DEBUG=1, by layer count.
+    const reported = { 1: 42, 7: 36, 17: 37, 19: 41, 20: 37, 21: 22, 30: 13, 43: 10 };
+    for (const [gpuLayers, inputs] of Object.entries(reported))
+      expect(needed(Number(gpuLayers))).toBeGreaterThanOrEqual(inputs);
+    expect([16, 17, 18, 19, 20, 21, 30].map((gpuLayers) => needed(gpuLayers) > 30)).toEqual([
+      true,
+      true,
+      true,
+      true,
+      true,
+      false,
+      false,
+    ]);
+  });
+
   test('after running out of RAM, a chosen layer count gives way to more layers', () => {
     const after = { settings: { gpuLayers: 2, contextSize: 32_768 }, restrictions: { maxRamBytes: 1.5 * GIB } };
     expect(plan('llama-8b', computer(16, [card(12)]), after).mode).toBe('full');

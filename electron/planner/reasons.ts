@@ -77,19 +77,24 @@ function layerReasons({ setup: { input, model }, layout }: Candidate): Reason[] 
   ];
 }
 
-function gpuMemoryReasons({ setup: { input, model, target }, layout, footprint }: Candidate): Reason[] {
+function splitReasons({ setup: { input, model }, layout }: Candidate): Reason[] {
+  const { limit, grows } = splitInputLimit(input);
+  const isExceeded = splitInputsNeeded(model, layout) > limit;
+  const isSplit = layout.firstGpuBlock > 0 && gpuTargets(input).length > 0;
+  const mayOverflow = model.perLayerInputValues > 0 || input.restrictions.splitInputLimit !== undefined;
+  return when(!grows && isSplit && mayOverflow, { code: 'split-limit', limit, isExceeded });
+}
+
+function gpuMemoryReasons({ setup: { input, target }, footprint }: Candidate): Reason[] {
   if (target.kind === 'cpu') return [];
   const reserveBytes = sum(target.cards.map((card) => card.reserveBytes));
   const marginBytes = sum(target.cards.map((card) => card.marginBytes));
   const pastFreeBytes = sum(footprint.cardBytes) - sum(target.cards.map(({ gpu }) => gpu.freeBytes));
-  const { limit, grows } = splitInputLimit(input);
-  const isExceeded = splitInputsNeeded(model, layout) > limit;
-  // One more block adds up to three inputs.
-  const binds = layout.firstGpuBlock > 0 && splitInputsNeeded(model, layout) + 3 > limit;
+
   const keepsRoom = marginBytes > 0 && input.settings.gpuLayers === undefined;
   return [
     ...when(pastFreeBytes > 0, { code: 'past-free-vram', bytes: pastFreeBytes }),
-    ...when(!grows && binds, { code: 'split-limit', limit, isExceeded }),
+
     ...when(sharesSystemMemory(target), { code: 'shared-memory' }),
     ...when(keepsRoom, { code: 'vram-kept', reserveBytes, marginBytes }),
   ];
@@ -140,6 +145,7 @@ export function reasonsFor(candidate: Candidate, threads: ReasonOf<'threads'>): 
     ...when(missingBytes > 0, { code: 'forced', missingBytes }),
     ...deviceReasons(candidate),
     ...layerReasons(candidate),
+    ...splitReasons(candidate),
     ...gpuMemoryReasons(candidate),
     ...loadReasons(candidate),
     threads,

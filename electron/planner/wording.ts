@@ -13,13 +13,13 @@ const CPU_REASONS: Record<ReasonOf<'cpu'>['why'], string> = {
   'after-crash': 'because it crashed on the GPU',
   'no-gpu': 'because no usable GPU was found',
   'software-only': 'because the only GPU is a software one, which is slower',
-  'no-room': 'because there is too little memory to put any of it on the GPU',
+  'no-room': 'because there is too little memory to run it on the GPU',
 };
 
 const LAYER_REASONS: Record<ReasonOf<'layers'>['why'], string> = {
   fit: ', and the CPU runs the rest: the whole model doesn’t fit there',
   chosen: ', as you chose',
-  'after-crash': ', because more made it crash',
+  'after-crash': ', because another count made it crash',
 };
 
 const CONTEXT_REASONS: Record<ReasonOf<'context'>['why'], string> = {
@@ -86,7 +86,7 @@ export function describeReason(reason: Reason): string {
     case 'split-limit':
       return reason.isExceeded
         ? `That may need more than this engine’s ${reason.limit} split inputs, and crash it.`
-        : `More layers could need more than this engine’s ${reason.limit} split inputs, and crash it.`;
+        : `Layer counts that could need more than this engine’s ${reason.limit} split inputs would crash it, and are ruled out.`;
     case 'shared-memory':
       return 'This GPU shares the computer’s memory, so what it holds counts as RAM too.';
     case 'ceiling':
