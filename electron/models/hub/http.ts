@@ -143,8 +143,8 @@ export class Http {
       const value = (env[name.toLowerCase()] || env[name])?.trim();
       return value ? addressIn(name, value, 'http') : '';
     };
-    const { EnvHttpProxyAgent } = await import('undici');
-    return new EnvHttpProxyAgent({
+    const { default: undici } = await import('undici');
+    return new undici.EnvHttpProxyAgent({
       httpProxy: proxy('HTTP_PROXY'),
       httpsProxy: proxy('HTTPS_PROXY'),
       noProxy: env.no_proxy || env.NO_PROXY || '',

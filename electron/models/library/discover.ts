@@ -49,8 +49,8 @@ async function inJan(dataFolder: string): Promise<Found[]> {
   const found: Found[] = [];
   for (const path of await filesUnder(models)) {
     if (basename(path) !== 'model.yml') continue;
-    const { parseDocument } = await import('yaml');
-    const model = janModelSchema.safeParse(parseDocument(await folders.readSetting(path)).toJS()).data;
+    const { default: yaml } = await import('yaml');
+    const model = janModelSchema.safeParse(yaml.parseDocument(await folders.readSetting(path)).toJS()).data;
     if (!model) continue;
     const name = model.name || basename(dirname(path));
     found.push({ path: resolve(dataFolder, model.model_path), origin: 'jan', name });
