@@ -9,6 +9,7 @@ import { type LoadSettings, loadSettingsSchema, type PlanView } from './plan.ts'
 export interface ModelTraits {
   trainedContextSize: number;
   canToggleReasoning: boolean;
+  reasonsByDefault: boolean;
   /** What answers use unless a chat says otherwise: the file's recommendation over Headroom's defaults. */
   sampling: Sampling;
 }

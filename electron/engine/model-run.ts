@@ -3,7 +3,8 @@ import type { LoadSettings } from '../contract/plan.ts';
 import type { ModelFile } from '../models/gguf/header.ts';
 import type { Restrictions } from '../planner/restrictions.ts';
 import type { Plan, PlanInput, Tuning } from '../planner/types.ts';
-import type { Cure, LessonScope } from './stored/lessons.ts';
+import { type Cure, type Remedy, withRemedy } from './cure.ts';
+import type { Lessons, LessonScope } from './stored/lessons.ts';
 import type { WatchedHost } from './watched-host.ts';
 
 export interface Loaded {
@@ -49,6 +50,12 @@ export function newRun(model: Pick<ModelRun, 'path' | 'file' | 'settings' | 'for
     attempt: null,
     loaded: null,
   };
+}
+
+/** Keeps a remedy for later runs of this model on this setup. */
+export function rememberRemedy(lessons: Lessons, run: ModelRun, remedy: Remedy): void {
+  run.cure = withRemedy(run.cure, remedy, run.settings);
+  if (run.scope) lessons.remember(run.scope, 'cure', run.cure);
 }
 
 export async function endProcess(run: ModelRun): Promise<void> {

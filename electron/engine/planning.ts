@@ -7,11 +7,12 @@ import { correctCosts, costsFromHeader } from '../planner/costs.ts';
 import { planModel } from '../planner/plan.ts';
 import type { Plan, PlanInput } from '../planner/types.ts';
 import { knownBandwidth } from './bandwidth.ts';
+import { restrictionsUnder } from './cure.ts';
 import type { ModelRun } from './model-run.ts';
 import { type EngineChoice, openEngine, type OpenHost, realManifest } from './open-engine.ts';
 import type { Parts } from './parts.ts';
 import type { Probe } from './probe.ts';
-import { describeSetup, restrictionsUnder } from './stored/lessons.ts';
+import { describeSetup } from './stored/lessons.ts';
 
 const MAX_DRY_RUNS = 3;
 

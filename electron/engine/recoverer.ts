@@ -1,14 +1,17 @@
 import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import type { Cause, CrashAttempt, CrashReport, Diagnosis } from '../contract/crashes.ts';
 import { HeadroomError } from '../contract/errors.ts';
-import { tellingCrash } from '../contract/crash-words.ts';
 import type { Hardware } from '../contract/hardware.ts';
 import { planModel } from '../planner/plan.ts';
+import type { Restrictions } from '../planner/restrictions.ts';
+import type { Plan } from '../planner/types.ts';
 import { viewPlan } from '../planner/view.ts';
 import { diagnose } from '../recovery/diagnose.ts';
 import { nextStep, type Step } from '../recovery/ladder.ts';
+import type { Remedy } from './cure.ts';
 import type { Job } from './job.ts';
-import type { ModelRun } from './model-run.ts';
+import { type ModelRun, rememberRemedy } from './model-run.ts';
 import type { Parts } from './parts.ts';
 import type { Crash } from './watched-host.ts';
 
@@ -43,17 +46,18 @@ export interface Recoverer {
   abandoned(failure?: HeadroomError): string | null;
 }
 
-/** Keeps the run's restrictions for later runs of this model on this setup. */
-export function rememberCure({ lessons }: Parts, run: ModelRun, actions: string[]): void {
-  const { restrictions, settings, scope, cure } = run;
-  run.cure = { restrictions, settings, actions: [...new Set([...(cure?.actions ?? []), ...actions])] };
-  if (scope) lessons.remember(scope, 'cure', run.cure);
+/** A remedy is passed over if the model doesn't fit under it, or if it would be loaded just as before. */
+function givesAnotherPlan({ plan, input }: NonNullable<ModelRun['attempt']>, restrictions: Restrictions): boolean {
+  const next = planModel({ ...input, restrictions });
+  const asLoaded = ({ engineBackend, load, switches }: Plan): unknown => [engineBackend, load, switches];
+  return next.fits && !isDeepStrictEqual(asLoaded(next.plan), asLoaded(plan));
 }
 
 export function createRecoverer(parts: Parts, run: ModelRun): Recoverer {
   let report: CrashReport | null = null;
   let tried: string[] = [];
-  let lastingActions: string[] = [];
+  /** Worth remembering, once the work has succeeded under them. */
+  const lasting: Remedy[] = [];
   let tokensToClear = 0;
 
   function chooseStep(crash: Crash, diagnosis: Diagnosis, hardware: Hardware | null): Step {
@@ -71,7 +75,7 @@ export function createRecoverer(parts: Parts, run: ModelRun): Recoverer {
       });
       if (step.kind === 'stop') return step;
       tried = [...tried, step.remedy];
-      if (!attempt || planModel({ ...attempt.input, restrictions: step.restrictions }).fits) return step;
+      if (!attempt || step.restrictions === restrictions || givesAnotherPlan(attempt, step.restrictions)) return step;
     }
   }
 
@@ -116,18 +120,20 @@ export function createRecoverer(parts: Parts, run: ModelRun): Recoverer {
 
     if (step.kind === 'stop') {
       close({ outcome: 'failed', lastWord: step.lastWord });
-      throw new GaveUp((tellingCrash(attempts)?.diagnosis ?? diagnosis).cause, step.lastWord, id);
+      const known = attempts.findLast((attempt) => attempt.diagnosis.cause !== 'unknown');
+      throw new GaveUp(known?.diagnosis.cause ?? 'unknown', step.lastWord, id);
     }
     job.show({ kind: 'recovering', reportId: id, action: step.action });
-    run.restrictions = step.restrictions;
     tokensToClear = TOKENS_THAT_CLEAR[diagnosis.cause] ?? 1;
-    if (step.remember && atMs - parts.wokeAtMs > AFTER_WAKING_MS) lastingActions.push(step.action);
+    if (step.remember && atMs - parts.wokeAtMs > AFTER_WAKING_MS) {
+      lasting.push({ before: run.restrictions, after: step.restrictions, action: step.action });
+    }
+    run.restrictions = step.restrictions;
   }
 
   function succeeded(): void {
     close({ outcome: 'recovered', finalPlan: run.attempt && viewPlan(run.attempt.plan) });
-    if (lastingActions.length > 0) rememberCure(parts, run, lastingActions);
-    lastingActions = [];
+    for (const remedy of lasting.splice(0)) rememberRemedy(parts.lessons, run, remedy);
   }
 
   return {

@@ -1,9 +1,8 @@
 import type { AnswerSummary } from '../contract/answer.ts';
 import { formatBytes } from '../contract/units.ts';
 import { isSpill, restrictionAfterSpill } from '../planner/spill.ts';
-import type { ModelRun } from './model-run.ts';
+import { type ModelRun, rememberRemedy } from './model-run.ts';
 import type { Parts } from './parts.ts';
-import { rememberCure } from './recoverer.ts';
 
 /** Fewer tokens say more about the first graph than about the speed. */
 const LEAST_TOKENS = 48;
@@ -13,11 +12,11 @@ export function noteSpill(parts: Parts, run: ModelRun, { tokens, tokensPerSecond
   const { loaded } = run;
   if (!loaded || loaded.spilled || tokens < LEAST_TOKENS || !isSpill(loaded.plan, tokensPerSecond)) return;
   loaded.spilled = true;
-  const restriction = restrictionAfterSpill(loaded.plan);
-  run.restrictions = { ...run.restrictions, ...restriction };
-  rememberCure(parts, run, [
-    `Put at most ${formatBytes(restriction.maxVramBytes)} on the GPU, after it spilled into system memory.`,
-  ]);
+  const { maxVramBytes } = restrictionAfterSpill(loaded.plan);
+  const before = run.restrictions;
+  run.restrictions = { ...before, maxVramBytes };
+  const action = `Put at most ${formatBytes(maxVramBytes)} on the GPU, after it spilled into system memory.`;
+  rememberRemedy(parts.lessons, run, { before, after: run.restrictions, action });
 }
 
 export function spillNotice(run: ModelRun | null): string | null {

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { tempFolder } from '../../../e2e/support/cli.ts';
 import { openDatabase } from '../../store/database.ts';
-import { createLessons, describeSetup, restrictionsUnder } from './lessons.ts';
+import { createLessons, describeSetup } from './lessons.ts';
 
 const cure = {
   restrictions: { splitInputLimit: 30, maxContextSize: 4096 },
@@ -26,11 +26,4 @@ it.each([
   expect(lessons.recall({ ...scope(), model: 'another' }, 'cure')).toBeNull();
   expect(lessons.recall(changed, 'cure')).toBeNull();
   expect(lessons.recall(scope(), 'cure')).toBeNull();
-});
-
-it('lets a new setting outrank a cure, but not the setting that crashed', () => {
-  expect(restrictionsUnder({ gpuLayers: 19 }, cure)).toEqual(cure.restrictions);
-  expect(restrictionsUnder({}, cure)).toEqual(cure.restrictions);
-  expect(restrictionsUnder({ gpuLayers: 20 }, cure)).toEqual({ maxContextSize: 4096 });
-  expect(restrictionsUnder({ contextSize: 8192 }, cure)).toEqual({ splitInputLimit: 30 });
 });

@@ -1,15 +1,7 @@
 import type { DatabaseSync } from 'node:sqlite';
 import type { Hardware } from '../../contract/hardware.ts';
-import type { LoadSettings } from '../../contract/plan.ts';
-import type { Restrictions } from '../../planner/restrictions.ts';
 import type { Tuning } from '../../planner/types.ts';
-
-export interface Cure {
-  restrictions: Restrictions;
-  actions: string[];
-  /** The user's settings when the crash happened. */
-  settings: LoadSettings;
-}
+import type { Cure } from '../cure.ts';
 
 /** What Headroom has learned about running one model on this computer. */
 interface LessonKinds {
@@ -55,17 +47,4 @@ export function createLessons(db: DatabaseSync): Lessons {
       db.prepare('DELETE FROM lessons WHERE model = ? AND kind = ?').run(model, kind);
     },
   };
-}
-
-/** A setting made since the crash binds the next attempt, so the parts of the cure that contradict it give way. */
-export function restrictionsUnder(settings: LoadSettings, cure: Cure): Restrictions {
-  const isNew = (name: keyof LoadSettings): boolean =>
-    settings[name] !== undefined && settings[name] !== cure.settings[name];
-  const restrictions = { ...cure.restrictions };
-  if (isNew('contextSize')) delete restrictions.maxContextSize;
-  if (isNew('gpuLayers')) {
-    for (const name of ['cpuOnly', 'maxGpuLayers', 'maxVramBytes', 'splitInputLimit'] as const)
-      delete restrictions[name];
-  }
-  return restrictions;
 }

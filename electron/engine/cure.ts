@@ -1,0 +1,44 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { LoadSettings } from '../contract/plan.ts';
+import type { Restrictions } from '../planner/restrictions.ts';
+
+/** Remedies that worked for one model on one setup. */
+export interface Cure {
+  restrictions: Restrictions;
+  actions: string[];
+  /** The user's settings when the crash happened. */
+  settings: LoadSettings;
+}
+
+export interface Remedy {
+  before: Restrictions;
+  after: Restrictions;
+  action: string;
+}
+
+/** Adds only what the remedy changed, since the restrictions around it may hold passing ones too. */
+export function withRemedy(cure: Cure | null, { before, after, action }: Remedy, settings: LoadSettings): Cure {
+  const names = Object.keys({ ...before, ...after }) as (keyof Restrictions)[];
+  const changes = names
+    .filter((name) => !isDeepStrictEqual(before[name], after[name]))
+    .map((name) => [name, after[name]]);
+  const entries = Object.entries({ ...cure?.restrictions, ...Object.fromEntries(changes) });
+  return {
+    restrictions: Object.fromEntries(entries.filter(([, value]) => value !== undefined)),
+    actions: [...new Set([...(cure?.actions ?? []), action])],
+    settings,
+  };
+}
+
+/** A setting made since the crash binds the next attempt, so the parts of the cure that contradict it give way. */
+export function restrictionsUnder(settings: LoadSettings, cure: Cure): Restrictions {
+  const isNew = (name: keyof LoadSettings): boolean =>
+    settings[name] !== undefined && settings[name] !== cure.settings[name];
+  const restrictions = { ...cure.restrictions };
+  if (isNew('contextSize')) delete restrictions.maxContextSize;
+  if (isNew('gpuLayers')) {
+    for (const name of ['cpuOnly', 'maxGpuLayers', 'maxVramBytes', 'splitInputLimit'] as const)
+      delete restrictions[name];
+  }
+  return restrictions;
+}
