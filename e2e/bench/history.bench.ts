@@ -7,7 +7,12 @@ import { median, medianOfRounds, printHeading, printRow, times } from './support
 
 const ROUNDS = 5;
 /** From the most common words to a rare one, and one that is nowhere. */
-const QUERIES = [`${madeUpWord(1)} ${madeUpWord(2)}`, `${madeUpWord(300)} ${madeUpWord(4000)}`, madeUpWord(45_000), 'zebra'];
+const QUERIES = [
+  `${madeUpWord(1)} ${madeUpWord(2)}`,
+  `${madeUpWord(300)} ${madeUpWord(4000)}`,
+  madeUpWord(45_000),
+  'zebra',
+];
 
 async function launchMs(home: string): Promise<number> {
   const startMs = performance.now();
@@ -54,7 +59,11 @@ const launch = await medianOfRounds(ROUNDS, async () => ({
 }));
 
 printHeading('History', 'Launch, ms', 'Against empty', 'Keystroke to results: median, ms', 'Slowest, ms');
-for (const [size, label] of [['empty', 'Empty'], ['usual', '1,000 chats, 20,000 messages'], ['tenfold', '10,000 chats, 200,000 messages']] as const) {
+for (const [size, label] of [
+  ['empty', 'Empty'],
+  ['usual', '1,000 chats, 20,000 messages'],
+  ['tenfold', '10,000 chats, 200,000 messages'],
+] as const) {
   const app = await launchApp({ home: homes[size] });
   const delays = await keystrokesMs(app);
   await app.close();

@@ -46,7 +46,14 @@ async function measure(sizeMiB: number): Promise<{ msPerMiB: number; cells: (str
   return { msPerMiB: elapsedMs / fileMiB, cells: [fileMiB, elapsedMs / 1000, peakMiB, slowestMs, String(steps.size)] };
 }
 
-printHeading('Export, MB', 'Seconds', 'Peak of the main process, MB', 'Slowest response, ms', 'Steps of progress', 'Time per MB');
+printHeading(
+  'Export, MB',
+  'Seconds',
+  'Peak of the main process, MB',
+  'Slowest response, ms',
+  'Steps of progress',
+  'Time per MB',
+);
 const usual = await measure(50);
 printRow(...usual.cells, times(1));
 const tenfold = await measure(500);

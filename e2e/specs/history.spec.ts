@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
 import { test } from '../support/app.ts';
@@ -13,7 +13,7 @@ test('the command line imports chats once, and finds them', async () => {
 
   expect((await run('import', sampleExport('conversations.json'))).events).toMatchObject([{ chats: 2, messages: 4 }]);
   expect((await run('import', sampleExport('conversations.json'))).json).toMatchObject({ chats: 0, messages: 0 });
-  expect((await run('search', 'LAKE', 'promenade')).json).toEqual([
+  expect((await run('search', 'LAKE', '-promenade')).json).toEqual([
     { chatId: expect.any(String), title: 'Café in Zürich', snippet: 'Try the lake promenade.' },
   ]);
   expect(await run('import', join(home, 'missing.zip'))).toMatchObject({
@@ -23,7 +23,9 @@ test('the command line imports chats once, and finds them', async () => {
 });
 
 test('chats are imported by a drop, searched on every branch, and exported', async ({ launch }) => {
-  const app = await launch();
+  const user = tempFolder();
+  cpSync(sampleExport('lm-studio'), join(user, '.lmstudio', 'conversations'), { recursive: true });
+  const app = await launch({ env: { HOME: user, USERPROFILE: user } });
   const { page } = app;
   const dialog = page.getByRole('dialog', { name: 'Import chats' });
 
@@ -33,9 +35,11 @@ test('chats are imported by a drop, searched on every branch, and exported', asy
     await app.drop(cut);
     await expect(dialog).toContainText('It is cut short. Nothing was imported.');
     await app.button('Choose another').click();
-    await expect(dialog).toContainText('LM Studio');
+    await expect(dialog).toContainText('Found on this computer');
     expect(await app.accessibilityFaults()).toEqual([]);
-    await app.button('Close').click();
+    await app.button('Import from LM Studio').click();
+    await app.button('Done').click();
+    await expect(page.getByRole('list', { name: 'Pinned' })).toHaveText('Sourdough');
 
     await app.drop(sampleExport('conversations.json'));
     await expect(dialog).toContainText('Imported 2 new chats and 4 new messages from ChatGPT.');
@@ -117,6 +121,11 @@ test('the list keeps a long history in order while an answer goes on', async ({ 
     await page.keyboard.type('Renamed');
     await page.keyboard.press('Enter');
     await expect(app.button('Renamed')).toBeFocused();
+    await app.button('Actions for Renamed').click();
+    await page.getByRole('menuitem', { name: 'Rename' }).click();
+    await expect(page.getByRole('textbox', { name: 'Chat title' })).toBeFocused();
+    await page.keyboard.type('Abandoned');
+    await page.keyboard.press('Escape');
     await app.button('Actions for Renamed').click();
     await page.getByRole('menuitem', { name: 'Pin' }).click();
     await expect(group('Pinned')).toHaveText(['Renamed']);

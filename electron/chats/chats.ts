@@ -130,6 +130,7 @@ export function createChats({ db, home }: Pick<Core, 'db' | 'home'>, models: Mod
       running.interruptAll();
       changes.close();
       clearTimeout(eraser);
+      if (eraser) chats.eraseDeleted(Date.now());
     },
   };
 }

@@ -190,6 +190,8 @@ export const chatsContract = {
 
   /** Whether a dropped file or folder holds chats to import. */
   isExport: oc.input(atPath).output(type<boolean>()),
+  /** The chat folders of other apps on this computer. */
+  installedApps: oc.output(type<{ app: string; path: string }[]>()),
   chooseExport: oc.input(z.object({ kind: z.enum(['file', 'folder']) })).output(type<string | null>()),
   /** Aborting cancels, and changes nothing. */
   import: oc.input(atPath).output(eventIterator(type<ImportProgress>())),

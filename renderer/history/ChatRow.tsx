@@ -86,6 +86,12 @@ export const ChatRow = memo(function ChatRow({ id, title, pinned, answering, isC
   );
 });
 
+/** While the row's menu is still closing, nothing behind it can take the focus. */
+function focusSoon(input: HTMLInputElement | null): void {
+  input?.focus();
+  requestAnimationFrame(() => input?.focus());
+}
+
 function TitleEditor({ chatId, title, onEnd }: { chatId: string; title: string; onEnd: () => void }) {
   async function save(typed: string): Promise<void> {
     if (typed.trim() && typed !== title) await rpc.chats.rename({ chatId, title: typed });
@@ -103,7 +109,7 @@ function TitleEditor({ chatId, title, onEnd }: { chatId: string; title: string; 
   return (
     <li>
       <input
-        autoFocus
+        ref={focusSoon}
         dir="auto"
         aria-label="Chat title"
         defaultValue={title}

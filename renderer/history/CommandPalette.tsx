@@ -77,6 +77,7 @@ function Choices({ commands, onOpenChat, onClose }: Pick<Props, 'commands' | 'on
       </TextField>
       <Menu
         aria-label="Commands and chats"
+        autoFocus="first"
         renderEmptyState={() => <p className="px-2.5 py-3 text-muted">Nothing matches.</p>}
         className="max-h-[60vh] overflow-y-auto p-1.5 outline-none"
       >

@@ -1,8 +1,9 @@
+import { useQuery } from '@tanstack/react-query';
 import { useEffect, useState } from 'react';
 import { describeImport } from '../../electron/contract/chat-helpers.ts';
 import type { ImportProgress } from '../../electron/contract/chats.ts';
 import { toFailure } from '../../electron/contract/errors.ts';
-import { rpc } from '../rpc.ts';
+import { queries, rpc } from '../rpc.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Notice } from '../ui/Notice.tsx';
@@ -29,9 +30,13 @@ export function ImportDialog({ request, onClose }: { request: Request | null; on
 
 function Steps({ droppedPath, onClose }: { droppedPath?: string; onClose(): void }) {
   const [path, setPath] = useState(droppedPath ?? null);
-  if (path) return <Importing path={path} onChooseAgain={() => setPath(null)} onClose={onClose} />;
+  if (!path) return <Choosing onChoose={setPath} onClose={onClose} />;
+  return <Importing path={path} onChooseAgain={() => setPath(null)} onClose={onClose} />;
+}
 
-  const choose = (kind: 'file' | 'folder') => () => void rpc.chats.chooseExport({ kind }).then(setPath);
+function Choosing({ onChoose, onClose }: { onChoose(path: string | null): void; onClose(): void }) {
+  const { data: found = [] } = useQuery(queries.chats.installedApps.queryOptions());
+  const choose = (kind: 'file' | 'folder') => () => void rpc.chats.chooseExport({ kind }).then(onChoose);
   const footer = (
     <>
       <Button onPress={choose('folder')}>Choose a folder</Button>
@@ -54,6 +59,17 @@ function Steps({ droppedPath, onClose }: { droppedPath?: string; onClose(): void
           </div>
         ))}
       </dl>
+      {found.length > 0 && (
+        <Notice
+          title="Found on this computer"
+          className="mt-4"
+          actions={found.map(({ app, path }) => (
+            <Button key={app} size="sm" onPress={() => onChoose(path)}>
+              Import from {app}
+            </Button>
+          ))}
+        />
+      )}
     </Dialog>
   );
 }
@@ -101,7 +117,7 @@ function Importing({ path, onChooseAgain, onClose }: { path: string; onChooseAga
       {state.type === 'failed' && <Notice tone="danger">{state.message}</Notice>}
       {state.type === 'done' && (
         <Notice tone="success" title={describeImport(state)}>
-          {state.leftOut.length > 0 && <p>Left out: {state.leftOut.join(', ')}.</p>}
+          {state.leftOut.length > 0 && <p className="mt-1 text-muted">Left out: {state.leftOut.join(', ')}.</p>}
         </Notice>
       )}
     </Dialog>

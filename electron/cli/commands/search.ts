@@ -7,7 +7,8 @@ export function searchCommand(program: Command, session: Session): void {
   program
     .command('search')
     .description('find the chats that hold these words, on any branch')
-    .argument('<words...>', 'case and accents are ignored; put -- before a word that starts with a dash')
+    .argument('<words...>', 'all are plain text, and case and accents are ignored')
+    .allowUnknownOption()
     .option('--limit <N>', 'the most chats to list', numberFlag(z.int().positive(), 'a whole number above 0'))
     .action((words: string[], { limit }: { limit?: number }) => {
       const hits = session.services().chats.search(words.join(' '), limit);

@@ -2,13 +2,14 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { implement, type Router } from '@orpc/server';
 import { app, dialog } from 'electron';
+import { findInstalledApps } from '../../chats/import/installed-apps.ts';
 import { chatsContract, type ImportProgress } from '../../contract/chats.ts';
 import { createChanges, follow } from '../../contract/observable.ts';
 import type { Services } from '../../services.ts';
 
 const SEARCH_HITS = 50;
 
-export function chatsRoutes({ chats }: Services): Router<typeof chatsContract, object> {
+export function chatsRoutes({ chats, core }: Services): Router<typeof chatsContract, object> {
   const route = implement(chatsContract);
   return {
     lastOpen: route.lastOpen.handler(() => chats.lastOpen()),
@@ -45,6 +46,7 @@ export function chatsRoutes({ chats }: Services): Router<typeof chatsContract, o
     search: route.search.handler(({ input }) => chats.search(input.query, SEARCH_HITS)),
 
     isExport: route.isExport.handler(({ input }) => chats.isExport(input.path)),
+    installedApps: route.installedApps.handler(() => findInstalledApps(core.env)),
     chooseExport: route.chooseExport.handler(({ input }) => chooseExport(input.kind)),
     import: route.import.handler(({ input, signal }) => importWithProgress(chats, input.path, signal)),
     exportMarkdown: route.exportMarkdown.handler(({ input }) => {
