@@ -21,6 +21,8 @@ export async function prepareCli(): Promise<Launch> {
 export async function prepareApp(): Promise<Launch> {
   const { executable } = await ensureElectron();
   await build(APP_TARGETS);
-  await ensureEngine({ root, env: process.env });
+  // The command line tells this itself.
+  const { notice } = await ensureEngine({ root, env: process.env });
+  if (notice && !process.env.HEADROOM_ENGINE) console.error(notice);
   return { executablePath: executable, args: [root, ...SANDBOX_ARGS] };
 }

@@ -31,6 +31,8 @@ export async function buildRenderer(): Promise<BuildFiles> {
         emptyOutDir: true,
         target: 'chrome146',
         modulePreload: { polyfill: false },
+        // Each file is a round trip to the main process, so the launch gets one.
+        rolldownOptions: { output: { codeSplitting: { groups: [{ name: 'launch', tags: ['$initial'] }] } } },
         // The content policy allows no data: addresses.
         assetsInlineLimit: 0,
         // Both concern downloads, and these files are read from disk.
