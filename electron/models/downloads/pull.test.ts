@@ -1,0 +1,190 @@
+import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { request } from 'node:http';
+import { basename, join, relative } from 'node:path';
+import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
+import { tempFolder } from '../../../e2e/support/cli.ts';
+import { writeSplitGguf } from '../../../e2e/support/gguf.ts';
+import { emptyUser, openModels, stubBytes, stubGguf, writeTree } from '../../../e2e/support/library.ts';
+import { listen, LocalHub, sha256Of } from '../../../e2e/support/local-hub.ts';
+import { destinationOf } from './destination.ts';
+
+const MODEL = stubBytes(stubGguf({}, undefined, 2 ** 17));
+const NEWER = stubBytes(stubGguf({ 'general.name': 'newer' }, undefined, 2 ** 17));
+const NAME = 'acme/tiny/tiny.gguf';
+const SOURCE = `hf:${NAME}`;
+
+let hub;
+let models;
+let waits;
+
+beforeEach(async () => {
+  hub = await LocalHub.start();
+  hub.put(NAME, MODEL);
+  models = openModels({ HF_ENDPOINT: hub.url });
+  waits = [];
+});
+afterEach(async () => {
+  await models[Symbol.asyncDispose]();
+  await hub[Symbol.asyncDispose]();
+});
+
+const onProgress = ({ waitingFor }) => waitingFor && waits.push(waitingFor);
+const pull = (source = SOURCE, options = {}, service = models) => service.pull(source, { onProgress, ...options });
+const hashAt = ({ path }) => sha256Of(readFileSync(path));
+const saved = () => readdirSync(models.folder.get(), { recursive: true });
+
+async function leavePartial(bytes, source = SOURCE) {
+  const { folder, targets } = destinationOf(await models.finder.locate(source), models.folder.get());
+  mkdirSync(folder);
+  if (bytes) writeFileSync(targets[0].partialPath, bytes);
+  return targets[0].partialPath;
+}
+
+describe('a download', () => {
+  it('is pinned to a commit, joins the library, and is not fetched twice', async () => {
+    const pulled = await pull('hf:renamed/tiny/tiny.gguf');
+    expect(hashAt(pulled)).toBe(sha256Of(MODEL));
+    expect(hub.seen.findLast(({ server }) => server === 'hub').path).toContain(`/resolve/${hub.commit}/`);
+    expect(await models.list()).toMatchObject([{ name: 'tiny', origin: 'download' }]);
+    expect((await pull(`${hub.url}/acme/tiny/blob/main/tiny.gguf?download=true`)).path).toBe(pulled.path);
+    expect(hub.ranges).toHaveLength(1);
+
+    await models.library.remove(pulled.path);
+    expect(saved()).toEqual([]);
+  });
+
+  it('is fetched again once its file has been damaged', async () => {
+    writeFileSync((await pull()).path, 'damaged');
+    expect(hashAt(await pull())).toBe(sha256Of(MODEL));
+  });
+
+  it('brings all parts of a model as one, from any of them', async () => {
+    const parts = await writeSplitGguf(join(tempFolder(), 'Big'), stubGguf({}, ['blk.0.a', 'blk.0.b']), 2);
+    for (const part of parts) hub.put(`acme/big/Q4/${basename(part)}`, readFileSync(part));
+    const pulled = await pull(`hf:acme/big/Q4/${basename(parts[1])}`);
+    expect(hashAt(pulled)).toBe(hashAt({ path: parts[0] }));
+    expect(await models.list()).toMatchObject([{ name: 'Big', path: pulled.path }]);
+  });
+
+  it('resumes after any number of cuts that each got somewhere', async () => {
+    hub.faults = [{ status: 503 }, ...Array.from({ length: 9 }, () => ({ cutAfter: 50_000 }))];
+    expect(hashAt(await pull())).toBe(sha256Of(MODEL));
+    expect(hub.ranges.at(-1)).toBe('bytes=450000-');
+    expect(hub.sentBytes).toBe(MODEL.length);
+  });
+
+  it('starts over where the server ignores ranges', async () => {
+    hub.ignoresRanges = true;
+    hub.faults = [{ cutAfter: 50_000 }];
+    expect(hashAt(await pull(hub.plainUrl(NAME)))).toBe(sha256Of(MODEL));
+  });
+
+  it('starts over where what lay on the disk was bad', async () => {
+    await leavePartial(Buffer.alloc(1000));
+    expect(hashAt(await pull())).toBe(sha256Of(MODEL));
+    expect(hub.ranges).toEqual(['bytes=1000-', undefined]);
+  });
+
+  it.each(['the hub', 'a plain server'])('never joins two versions of a file that changed on %s', async (where) => {
+    hub.faults = [{ cutAfter: 50_000 }];
+    const source = where === 'the hub' ? SOURCE : hub.plainUrl(NAME);
+    const pulled = await pull(source, { onProgress: ({ waitingFor }) => waitingFor && hub.put(NAME, NEWER) });
+    expect(hashAt(pulled)).toBe(sha256Of(NEWER));
+    expect(saved()).toHaveLength(2);
+  });
+
+  it('waits for as long as a rate limit asks, and says so', async () => {
+    hub.refusals = [{ status: 429, headers: { ratelimit: '"resolvers";r=0;t=1' } }];
+    await pull();
+    expect(waits).toEqual([expect.stringContaining('rate limit, and asks to wait 1 s')]);
+  });
+
+  it('is written inside the download folder, whatever a server or a link calls it', async () => {
+    const name = 'acme/tiny/..\\..\\con:*.gguf';
+    hub.put(name, MODEL);
+    const { path } = await pull(hub.plainUrl(name));
+    expect(relative(models.folder.get(), path)).toMatch(/^con_-[0-9a-f]{8}[\\/]con_\.gguf$/);
+  });
+
+  it('goes through the proxy that the environment names, unless NO_PROXY says otherwise', async () => {
+    const proxied = [];
+    await using proxy = await listen((incoming, response) => {
+      proxied.push(new URL(incoming.url).origin);
+      request(incoming.url, incoming, (reply) => reply.pipe(response.writeHead(reply.statusCode, reply.headers))).end();
+    });
+    const env = { HF_ENDPOINT: hub.url, HTTP_PROXY: new URL(proxy.url).host, NO_PROXY: new URL(hub.url).host };
+    await using behindProxy = openModels(env);
+    expect(hashAt(await pull(SOURCE, {}, behindProxy))).toBe(sha256Of(MODEL));
+    expect(proxied).toEqual([hub.cdnUrl]);
+  });
+});
+
+describe('a download that fails', () => {
+  it('leaves nothing behind where its hash is wrong', async () => {
+    hub.faults = [{ damage: true }];
+    await expect(pull()).rejects.toThrow('SHA-256');
+    expect(saved()).toEqual([]);
+    expect(await models.list()).toEqual([]);
+  });
+
+  it('moves no bytes where the hub already shows another hash than the one given', async () => {
+    await expect(pull(SOURCE, { sha256: sha256Of(NEWER) })).rejects.toThrow('SHA-256');
+    expect(hub.sentBytes).toBe(0);
+  });
+
+  it.each([
+    ['web page', Buffer.from('<html>Sign in</html>')],
+    ['vision projector', stubBytes(stubGguf({ 'general.architecture': 'clip' }))],
+  ])('leaves nothing behind where it is a %s', async (words, bytes) => {
+    hub.put(NAME, bytes);
+    await expect(pull()).rejects.toThrow(words);
+    expect(saved()).toEqual([]);
+  });
+
+  it('moves no bytes where the disk has too little space', async () => {
+    hub.put(NAME, MODEL, 2 ** 52);
+    await expect(pull()).rejects.toThrow(/needs [\d.]+ GB more disk space/);
+    expect(hub.sentBytes).toBe(0);
+  });
+
+  it.runIf(process.platform === 'linux')('says that the disk is full where it fills on the way', async () => {
+    symlinkSync('/dev/full', await leavePartial());
+    await expect(pull()).rejects.toThrow('is full. Free some space');
+  });
+
+  it('says that the chosen folder’s drive is gone', async () => {
+    await models.folder.choose(tempFolder());
+    vi.spyOn(models.folder, 'get').mockReturnValue(join(models.folder.get(), 'unplugged'));
+    await expect(pull()).rejects.toThrow('Plug in its drive');
+  });
+
+  it('says that the computer may be offline', async () => {
+    await hub[Symbol.asyncDispose]();
+    await expect(pull()).rejects.toThrow('may be offline');
+  });
+
+  it.each(['hf:acme/tiny/other.gguf', 'no such name'])('says that %s was not found', async (source) => {
+    await expect(pull(source)).rejects.toMatchObject({ cause: 'model-not-found' });
+  });
+});
+
+describe('a gated model', () => {
+  beforeEach(() => void hub.gates.set('acme/tiny', 'hf_secret'));
+
+  it('says what is needed, without a token and with the wrong one', async () => {
+    await expect(pull()).rejects.toThrow(/gated.*HF_TOKEN/);
+    await using other = openModels({ HF_ENDPOINT: hub.url, HF_TOKEN: 'hf_other' });
+    await expect(pull(SOURCE, {}, other)).rejects.toThrow('your token has no access');
+  });
+
+  it.each([
+    ['HF_TOKEN', () => ({ HF_TOKEN: ' hf_secret\n' })],
+    ['the token file', () => emptyUser(writeTree(tempFolder(), { '.cache/huggingface/token': 'hf_secret\r\n' }))],
+  ])('downloads with %s, which reaches no other host', async (_, env) => {
+    await using signedIn = openModels({ ...env(), HF_ENDPOINT: hub.url });
+    await pull(SOURCE, {}, signedIn);
+    await pull(hub.plainUrl(NAME), {}, signedIn);
+    const elsewhere = hub.seen.filter(({ server }) => server === 'cdn');
+    expect(elsewhere.map(({ authorization }) => authorization)).toEqual([undefined, undefined, undefined]);
+  });
+});
