@@ -64,7 +64,10 @@ test('the Models page serves a user who has 500 models in other apps', async ({ 
   for (const [index, name] of ['Q2_K', 'Q4_K_M', 'F16'].entries()) {
     hub.put(`acme/Rivers-GGUF/Rivers-${name}.gguf`, stubBytes(stubGguf({}, undefined, 2 ** (14 + index))));
   }
-  const others = Array.from({ length: 499 }, (_, index) => [`.lmstudio/models/acme/m/other-${index}.gguf`, stubBytes()]);
+  const others = Array.from({ length: 499 }, (_, index) => [
+    `.lmstudio/models/acme/m/other-${index}.gguf`,
+    stubBytes(),
+  ]);
   const model = readFileSync(await knownTextModel(ANSWER));
   const user = writeTree(tempFolder(), {
     ...Object.fromEntries(others),

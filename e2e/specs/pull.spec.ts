@@ -48,7 +48,9 @@ test('a second pull waits its turn, and goes on from where a killed one stopped'
   expect(exitCode).toBe(0);
   expect(sha256Of(readFileSync(done.path))).toBe(sha256Of(model));
   expect(hub.ranges).toEqual([undefined, 'bytes=1048576-']);
-  expect((await runCli(['models', '--json'], options)).json).toMatchObject([{ name: 'tiny', path: done.path, bytes: model.length }]);
+  expect((await runCli(['models', '--json'], options)).json).toMatchObject([
+    { name: 'tiny', path: done.path, bytes: model.length },
+  ]);
 });
 
 test('a wrong hash fails with exit code 1, and a malformed one is a wrong call', async () => {

@@ -1,8 +1,24 @@
-import type { Download, DownloadProgress, Fit } from './models.ts';
+import type { Download, DownloadProgress, Fit, LibraryModel, Origin } from './models.ts';
 import { formatBytes } from './units.ts';
+
+export const ORIGIN_NAMES: Record<Origin, string> = {
+  download: 'Downloaded',
+  added: 'Your file',
+  'lm-studio': 'LM Studio',
+  jan: 'Jan',
+  ollama: 'Ollama',
+  gpt4all: 'GPT4All',
+  'llama.cpp': 'llama.cpp',
+  'node-llama-cpp': 'node-llama-cpp',
+  'hugging-face': 'Hugging Face cache',
+};
 
 const PLACES = { full: 'On the GPU', partial: 'Partly on the GPU', cpu: 'On the CPU' };
 const STATES = { queued: 'Queued', running: 'Downloading', paused: 'Paused', failed: 'Stopped' };
+
+export const canChat = (model: LibraryModel): boolean => model.kind === 'chat' && !model.isMissing && !model.problem;
+
+export const ratioOf = ({ bytes, totalBytes }: DownloadProgress): number | null => totalBytes && bytes / totalBytes;
 
 export function describeFit(fit: Fit): string {
   return fit.kind === 'too-big' ? `Needs ${formatBytes(fit.missingBytes)} more memory` : PLACES[fit.kind];

@@ -7,18 +7,8 @@ export type Fit =
   | { kind: PlanMode; tokensPerSecond: number | null; estimated: boolean }
   | { kind: 'too-big'; missingBytes: number; estimated: boolean };
 
-export const ORIGIN_NAMES = {
-  download: 'Downloaded',
-  added: 'Your file',
-  'lm-studio': 'LM Studio',
-  jan: 'Jan',
-  ollama: 'Ollama',
-  gpt4all: 'GPT4All',
-  'llama.cpp': 'llama.cpp',
-  'node-llama-cpp': 'node-llama-cpp',
-  'hugging-face': 'Hugging Face cache',
-} as const;
-export type Origin = keyof typeof ORIGIN_NAMES;
+export type Origin =
+  'download' | 'added' | 'lm-studio' | 'jan' | 'ollama' | 'gpt4all' | 'llama.cpp' | 'node-llama-cpp' | 'hugging-face';
 
 export interface LibraryModel {
   path: string;
@@ -32,8 +22,6 @@ export interface LibraryModel {
   /** Why the engine can't load it. */
   problem: string | null;
 }
-
-export const canChat = (model: LibraryModel): boolean => model.kind === 'chat' && !model.isMissing && !model.problem;
 
 export interface LibraryView {
   models: LibraryModel[];
@@ -90,8 +78,6 @@ export interface DownloadProgress {
   waitingFor: string | null;
 }
 
-export const ratioOf = ({ bytes, totalBytes }: DownloadProgress): number | null => totalBytes && bytes / totalBytes;
-
 export type DownloadState = { kind: 'queued' | 'running' | 'paused' } | { kind: 'failed'; message: string };
 
 export interface Download {
@@ -126,6 +112,8 @@ export const modelsContract = {
   reveal: oc.input(model),
 
   catalogue: oc.output(type<CatalogueModel[]>()),
+  /** What an estimate adds to a file's size for the chat: a part of that size, within bounds. */
+  allowance: oc.output(type<{ fileRatio: number; minBytes: number; maxBytes: number }>()),
   /** Takes a link, `owner/repo`, or words to search the hub for. */
   lookUp: oc.input(z.object({ text: z.string().trim().min(1).max(2000) })).output(type<Lookup>()),
   /** The list with estimates first, then again as each header is read. */

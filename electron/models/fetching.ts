@@ -6,7 +6,7 @@ import { costsFromHeader } from '../planner/costs.ts';
 import type { DownloadFolder } from './download-folder.ts';
 import { requireSpace } from './downloads/destination.ts';
 import type { Downloader } from './downloads/downloader.ts';
-import { Meter } from './downloads/meter.ts';
+import { progressAtRest } from './downloads/meter.ts';
 import type { DownloadQueue } from './downloads/queue.ts';
 import type { Finder } from './finder.ts';
 import { fitOf } from './fit.ts';
@@ -84,7 +84,7 @@ export async function enqueue(
 export async function pull(parts: FetchingParts, source: string, options: PullOptions): Promise<Pulled> {
   const { library, finder, downloader, folder } = parts;
   const { signal, onProgress, sha256, mustFit } = options;
-  const onWait = (reason: string): void => new Meter(0, null, onProgress).waitFor(reason);
+  const onWait = (reason: string): void => onProgress(progressAtRest(0, null, reason));
   const locate = async (): Promise<RemoteModel> => withSha256(await finder.locate(source, { signal, onWait }), sha256);
 
   const model = await locate();

@@ -21,9 +21,9 @@ export interface DownloadIfNeeded extends Pick<PullOptions, 'signal' | 'onProgre
   force?: boolean;
 }
 
-async function atPath(path: string): Promise<NamedModel> {
+async function atPath(path: string, knownAs?: string): Promise<NamedModel> {
   try {
-    const { parts, name } = await inspectModelFile(path);
+    const { parts, name } = await inspectModelFile(path, knownAs);
     return { path: parts[0]!, name };
   } catch (error) {
     refuseUnfinished(path);
@@ -51,7 +51,8 @@ export async function resolveModel(
   const listed = await inLibrary(parts.library, nameOrPath);
   if (listed && !listed.isMissing && !listed.problem) return { path: listed.path, name: listed.name };
 
-  const entry = await parts.finder.entry(nameOrPath);
+  // A download that is gone or damaged can be fetched again. Any other file's trouble is the user's to hear of.
+  const entry = !listed || listed.origin === 'download' ? await parts.finder.entry(nameOrPath) : undefined;
   if (entry) {
     const copy = await parts.finder.copyOf(entry);
     if (copy) return copy;
@@ -65,7 +66,7 @@ export async function resolveModel(
   }
 
   // Reading it gives the reason why it can't be used.
-  if (listed) return atPath(listed.path);
+  if (listed) return atPath(listed.path, listed.name);
   if (onDisk || LOOKS_LIKE_A_PATH.test(nameOrPath)) return atPath(nameOrPath);
   throw new HeadroomError(
     'model-not-found',

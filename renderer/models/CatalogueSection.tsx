@@ -1,5 +1,7 @@
+import { useQuery } from '@tanstack/react-query';
 import type { CatalogueModel, LibraryView } from '../../electron/contract/models.ts';
 import { formatBytes } from '../../electron/contract/units.ts';
+import { queries } from '../rpc.ts';
 import { Button } from '../ui/Button.tsx';
 import { Card, EmptyState, Section } from '../ui/Page.tsx';
 import { Tag } from '../ui/Tag.tsx';
@@ -9,8 +11,17 @@ import { ModelRow } from './ModelRow.tsx';
 import { OfferRow } from './OfferRow.tsx';
 import { useCatalogue } from './useCatalogue.ts';
 
-const ESTIMATED =
-  'An estimate goes by the file’s size, plus a fifth for the chat (192 MB to 1.5 GB). Download checks the real figures first.';
+function EstimateNote() {
+  const { data: allowance } = useQuery(queries.models.allowance.queryOptions());
+  if (!allowance) return null;
+  const { fileRatio, minBytes, maxBytes } = allowance;
+  return (
+    <p className="text-xs text-muted">
+      An estimate goes by the file’s size, plus {Math.round(fileRatio * 100)}% for the chat ({formatBytes(minBytes)} to{' '}
+      {formatBytes(maxBytes)}). Download checks the real figures first.
+    </p>
+  );
+}
 
 function CatalogueRow({ model }: { model: CatalogueModel }) {
   const { name, goodFor, bytes, licence, fit, isRecommended, path } = model;
@@ -38,7 +49,7 @@ export function CatalogueSection({ library }: { library: LibraryView }) {
           <EmptyState text={error?.message ?? 'Working out what fits this computer…'} />
         )}
       </Card>
-      {models?.some(({ fit }) => fit.estimated) && <p className="text-xs text-muted">{ESTIMATED}</p>}
+      {models?.some(({ fit }) => fit.estimated) && <EstimateNote />}
     </Section>
   );
 }

@@ -1,6 +1,6 @@
 import { Pause, Play, X } from 'lucide-react';
-import { describeProgress, describeState } from '../../electron/contract/model-wording.ts';
-import { type Download, ratioOf } from '../../electron/contract/models.ts';
+import { describeProgress, describeState, ratioOf } from '../../electron/contract/model-wording.ts';
+import type { Download } from '../../electron/contract/models.ts';
 import { rpc } from '../rpc.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Notice } from '../ui/Notice.tsx';

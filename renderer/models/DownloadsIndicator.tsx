@@ -1,5 +1,4 @@
-import { describeState } from '../../electron/contract/model-wording.ts';
-import { ratioOf } from '../../electron/contract/models.ts';
+import { describeState, ratioOf } from '../../electron/contract/model-wording.ts';
 import { openScreen } from '../navigation.ts';
 import { queries, useWatch } from '../rpc.ts';
 import { ProgressBar } from '../ui/ProgressBar.tsx';

@@ -1,5 +1,6 @@
 import { Download } from 'lucide-react';
-import { canChat, type CatalogueModel } from '../../electron/contract/models.ts';
+import { canChat } from '../../electron/contract/model-wording.ts';
+import type { CatalogueModel } from '../../electron/contract/models.ts';
 import { formatBytes } from '../../electron/contract/units.ts';
 import { runCommand } from '../commands.ts';
 import { openScreen } from '../navigation.ts';

@@ -1,6 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { Ellipsis, EyeOff, FolderOpen, Trash2 } from 'lucide-react';
-import { canChat, type LibraryModel, ORIGIN_NAMES } from '../../electron/contract/models.ts';
+import { canChat, ORIGIN_NAMES } from '../../electron/contract/model-wording.ts';
+import type { LibraryModel } from '../../electron/contract/models.ts';
 import { formatBytes } from '../../electron/contract/units.ts';
 import { queries, rpc } from '../rpc.ts';
 import { Button, IconButton } from '../ui/Button.tsx';

@@ -3,7 +3,8 @@ import { useState } from 'react';
 import { Autocomplete, ListBox, ListBoxItem, ListLayout, Text, Virtualizer } from 'react-aria-components';
 import type { ModelRef } from '../../electron/contract/answer.ts';
 import type { CommandId } from '../../electron/contract/commands.ts';
-import { canChat, type LibraryModel, ORIGIN_NAMES } from '../../electron/contract/models.ts';
+import { canChat, ORIGIN_NAMES } from '../../electron/contract/model-wording.ts';
+import type { LibraryModel } from '../../electron/contract/models.ts';
 import type { RemoteServer } from '../../electron/contract/serving.ts';
 import { formatBytes } from '../../electron/contract/units.ts';
 import { runCommand } from '../commands.ts';
@@ -23,12 +24,10 @@ interface Choice {
 const idOf = (model: ModelRef): string => (model.kind === 'local' ? model.path : `${model.serverId} ${model.modelId}`);
 
 function choicesAmong(library: readonly LibraryModel[], servers: readonly RemoteServer[]): Choice[] {
-  const local = library
-    .filter(canChat)
-    .map((model) => ({
-      model: localRef(model),
-      detail: `${formatBytes(model.bytes)} · ${ORIGIN_NAMES[model.origin]}`,
-    }));
+  const local = library.filter(canChat).map((model) => ({
+    model: localRef(model),
+    detail: `${formatBytes(model.bytes)} · ${ORIGIN_NAMES[model.origin]}`,
+  }));
   const remote = servers.flatMap(({ name, models }) =>
     models.map((model) => ({ model, detail: `Leaves this computer for ${name}` })),
   );

@@ -41,8 +41,8 @@ export function ModelsPage() {
         <>
           <Downloads />
           <LibrarySection library={library} />
-          <HubSection />
           <CatalogueSection library={library} />
+          <HubSection />
           <DownloadSettings />
         </>
       )}

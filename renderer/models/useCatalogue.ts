@@ -1,5 +1,6 @@
 import { keepPreviousData, useQuery, type UseQueryResult } from '@tanstack/react-query';
-import { canChat, type CatalogueModel, type LibraryView } from '../../electron/contract/models.ts';
+import { canChat } from '../../electron/contract/model-wording.ts';
+import type { CatalogueModel, LibraryView } from '../../electron/contract/models.ts';
 import { queries, rpc } from '../rpc.ts';
 
 /** The catalogue with each model's fit. It is asked for again when the library changes, since it marks what is there. */

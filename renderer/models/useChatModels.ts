@@ -1,5 +1,5 @@
 import type { ModelRef } from '../../electron/contract/answer.ts';
-import { canChat } from '../../electron/contract/models.ts';
+import { canChat } from '../../electron/contract/model-wording.ts';
 import { queries, useWatch } from '../rpc.ts';
 import { localRef } from './library.ts';
 

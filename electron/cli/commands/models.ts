@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { describeFit, fitDetails } from '../../contract/model-wording.ts';
-import { canChat, type LibraryModel, ORIGIN_NAMES } from '../../contract/models.ts';
+import { canChat, describeFit, fitDetails, ORIGIN_NAMES } from '../../contract/model-wording.ts';
+import type { LibraryModel } from '../../contract/models.ts';
 import { formatBytes } from '../../contract/units.ts';
 import type { Session } from '../session.ts';
 

@@ -3,6 +3,7 @@ import { BrowserWindow, dialog, type OpenDialogOptions, shell } from 'electron';
 import { modelsContract } from '../../contract/models.ts';
 import { follow } from '../../contract/observable.ts';
 import { TOKEN_SECRET } from '../../models/hub/token.ts';
+import { CONTEXT_ALLOWANCE } from '../../planner/costs.ts';
 import type { Services } from '../../services.ts';
 
 async function askForPath(options: OpenDialogOptions): Promise<string | undefined> {
@@ -45,6 +46,7 @@ export function modelsRoutes({ core, engine, models, selection }: Services): Rou
     reveal: route.reveal.handler(({ input }) => shell.showItemInFolder(input.path)),
 
     catalogue: route.catalogue.handler(() => finder.catalogue()),
+    allowance: route.allowance.handler(() => CONTEXT_ALLOWANCE),
     lookUp: route.lookUp.handler(({ input, signal }) => finder.lookUp(input.text, signal)),
     repository: route.repository.handler(({ input, signal }) => finder.repository(input, signal)),
 

@@ -52,12 +52,24 @@ it('knows an entry that another app has downloaded', async () => {
 });
 
 it.each([
-  ['the most precise that stays on the GPU', { Q4_K_M: ['full', 60], Q5_K_M: ['full', 50], Q8_0: ['partial', 20] }, 'Q5_K_M'],
+  [
+    'the most precise that stays on the GPU',
+    { Q4_K_M: ['full', 60], Q5_K_M: ['full', 50], Q8_0: ['partial', 20] },
+    'Q5_K_M',
+  ],
   ['four bits partly on the GPU over two bits wholly', { IQ2_M: ['full', 60], Q4_K_M: ['partial', 12] }, 'Q4_K_M'],
   ['the smallest precise one where all are slow', { Q3_K_S: ['cpu', 5], Q4_0: ['cpu', 4], Q8_0: ['cpu', 2] }, 'Q4_0'],
-  ['the largest that fits where only coarse ones do', { Q2_K: ['cpu', 5], Q3_K_S: ['cpu', 4], Q4_0: ['too-big'] }, 'Q3_K_S'],
+  [
+    'the largest that fits where only coarse ones do',
+    { Q2_K: ['cpu', 5], Q3_K_S: ['cpu', 4], Q4_0: ['too-big'] },
+    'Q3_K_S',
+  ],
 ])('marks as best %s', (_, fits, best) => {
-  const candidates = Object.entries(fits).map(([name, [kind, tokensPerSecond]], bytes) => ({ name, bytes, fit: { kind, tokensPerSecond } }));
+  const candidates = Object.entries(fits).map(([name, [kind, tokensPerSecond]], bytes) => ({
+    name,
+    bytes,
+    fit: { kind, tokensPerSecond },
+  }));
   expect(bestQuantisation(candidates).name).toBe(best);
 });
 

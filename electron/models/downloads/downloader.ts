@@ -67,7 +67,7 @@ export class Downloader {
 
   async #inTurn(model: RemoteModel, folder: string, options: DownloadOptions): Promise<LocalModel> {
     const destination = destinationOf(model, folder);
-    const meter = new Meter(bytesOnDisk(destination), totalBytesOf(model), options.onProgress);
+    using meter = new Meter(bytesOnDisk(destination), totalBytesOf(model), options.onProgress);
     const notice = setTimeout(() => meter.waitFor('Another Headroom is downloading this model.'), LOCK_PATIENCE_MS);
     const work = async (): Promise<LocalModel> => {
       clearTimeout(notice);

@@ -110,7 +110,9 @@ describe('a download', () => {
     const proxied = [];
     await using proxy = await listen((incoming, response) => {
       proxied.push(new URL(incoming.url).origin);
-      request(incoming.url, incoming, (reply) => reply.pipe(response.writeHead(reply.statusCode, reply.headers))).end();
+      request(incoming.url, { method: incoming.method, headers: incoming.headers }, (reply) =>
+        reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
+      ).end();
     });
     const env = { HF_ENDPOINT: hub.url, HTTP_PROXY: new URL(proxy.url).host, NO_PROXY: new URL(hub.url).host };
     await using behindProxy = openModels(env);

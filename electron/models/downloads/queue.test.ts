@@ -30,10 +30,20 @@ it('runs one at a time, moves on at a pause, and cancels without a trace', async
   hub.stallDownloadsAt = 1000;
   for (const name of ['a', 'b', 'a']) await models.enqueue(`hf:acme/r/${name}.gguf`);
   const [a, b] = models.queue.get();
-  await until(() => expect(states(models)).toEqual([['a', 'running', 1000], ['b', 'queued', 0]]));
+  await until(() =>
+    expect(states(models)).toEqual([
+      ['a', 'running', 1000],
+      ['b', 'queued', 0],
+    ]),
+  );
 
   await models.queue.pause(a.id);
-  await until(() => expect(states(models)).toEqual([['a', 'paused', 1000], ['b', 'running', 1000]]));
+  await until(() =>
+    expect(states(models)).toEqual([
+      ['a', 'paused', 1000],
+      ['b', 'running', 1000],
+    ]),
+  );
   await models.queue.cancel(b.id);
   await models.queue.cancel(a.id);
   expect(readdirSync(models.folder.get())).toEqual([]);

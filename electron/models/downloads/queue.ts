@@ -6,6 +6,7 @@ import { type RemoteModel, totalBytesOf } from '../hub/remote-model.ts';
 import type { LocalModel } from '../library/library.ts';
 import { bytesOnDisk, destinationOf, downloadIdOf } from './destination.ts';
 import type { Downloader } from './downloader.ts';
+import { progressAtRest } from './meter.ts';
 
 interface Job {
   id: string;
@@ -28,9 +29,8 @@ export interface QueueParts {
   relocate: (source: string, signal: AbortSignal) => Promise<RemoteModel>;
 }
 
-function progressAtRest({ model, folder }: Job): DownloadProgress {
-  const bytes = bytesOnDisk(destinationOf(model, folder));
-  return { bytes, totalBytes: totalBytesOf(model), bytesPerSecond: 0, secondsLeft: null, waitingFor: null };
+function savedProgress({ model, folder }: Job): DownloadProgress {
+  return progressAtRest(bytesOnDisk(destinationOf(model, folder)), totalBytesOf(model));
 }
 
 /** The window's downloads, one at a time. They are saved, so a restart finds them as they were. */
@@ -57,7 +57,7 @@ export class DownloadQueue implements Observable<Download[]> {
       const run = this.#run?.id === job.id && job.state.kind === 'queued' ? this.#run : null;
       const { source, name } = job.model;
       const state: DownloadState = run ? { kind: 'running' } : job.state;
-      return { id: job.id, source, name, state, progress: run?.progress ?? progressAtRest(job) };
+      return { id: job.id, source, name, state, progress: run?.progress ?? savedProgress(job) };
     });
   }
 

@@ -9,7 +9,10 @@ import { HeadroomError } from '../../contract/errors.ts';
 import { readModelFile } from './model-file.ts';
 import { parseGguf } from './parse.ts';
 
-const vocabulary = typed('string', Array.from({ length: 600 }, (_, index) => `token ${index}`));
+const vocabulary = typed(
+  'string',
+  Array.from({ length: 600 }, (_, index) => `token ${index}`),
+);
 const MODEL = stubBytes(stubGguf({ 'tokenizer.ggml.tokens': vocabulary, 'llama.heads': typed('u32', [4, 2]) }));
 const TWO_TENSORS = stubGguf({}, ['blk.0.a', 'blk.0.b']);
 
@@ -103,7 +106,9 @@ describe('a bad file', () => {
   });
 
   it('is refused wherever it was cut', () => {
-    const cut = (length) => expect(parse(MODEL.subarray(0, length))).rejects.toMatchObject({ cause: 'model-corrupt' });
+    const cut = async (length) => {
+      await expect(parse(MODEL.subarray(0, length))).rejects.toMatchObject({ cause: 'model-corrupt' });
+    };
     return fc.assert(fc.asyncProperty(fc.nat(MODEL.length - 1), cut), { seed: 1 });
   });
 

@@ -110,14 +110,14 @@ function fingerprintOf(parts: readonly Part[]): string {
   return createHash('sha256').update(JSON.stringify(facts)).digest('hex').slice(0, 32);
 }
 
-/** As `readModelFile`, for callers that won't load the model. */
-export async function inspectModelFile(path: string): Promise<Omit<ModelFile, 'path'>> {
+/** As `readModelFile`, for callers that won't load the model. `knownAs` is the name that its app gives it. */
+export async function inspectModelFile(path: string, knownAs?: string): Promise<Omit<ModelFile, 'path'>> {
   if (BYTE_SPLIT.test(path)) {
     throw corrupt(basename(path), 'is one piece of a file that was cut up. Join the pieces into one .gguf file first.');
   }
   const parts = await readParts(resolve(path));
   const header = joinHeaders(parts.map((part) => part.header));
-  const name = nameOf(parts[0]!.path, header);
+  const name = knownAs ?? nameOf(parts[0]!.path, header);
   refuseOllamaOnly(header, name);
   return {
     parts: parts.map((part) => part.path),

@@ -63,3 +63,10 @@ export function hubSource({ repo, revision }: HubPlace, path: string): string {
 export function hubFileUrl(endpoint: string, { repo, revision }: HubPlace, path: string): string {
   return `${endpoint}/${repo}/resolve/${[revision, ...path.split('/')].map(encodeURIComponent).join('/')}`;
 }
+
+/** An address from the environment, where the scheme is often left out. */
+export function addressInEnvironment(name: string, value: string, scheme: string): string {
+  const url = URL.parse(value.includes('://') ? value : `${scheme}://${value}`);
+  if (!url) throw new HeadroomError('invalid-input', `${name} is not a web address.`);
+  return url.href;
+}

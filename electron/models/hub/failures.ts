@@ -20,7 +20,10 @@ export class Interruption extends HeadroomError {
 
 export class FileChanged extends HeadroomError {
   constructor() {
-    super('download-failed', 'The file on the server has changed, and is no longer the one that was asked for.');
+    super(
+      'download-failed',
+      'The server sent another file than the one asked for. It has changed, or this network wants a sign-in first.',
+    );
   }
 }
 

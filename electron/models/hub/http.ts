@@ -1,5 +1,5 @@
 import type { Dispatcher } from 'undici';
-import { HeadroomError } from '../../contract/errors.ts';
+import { addressInEnvironment } from './address.ts';
 import { downloadFailed, explainNetworkError, explainStatus, headerOf, type Headers } from './failures.ts';
 
 const DEFAULT_ENDPOINT = 'https://huggingface.co';
@@ -47,13 +47,6 @@ function addLinked(linked: Linked, headers: Headers): void {
   linked.commit ??= /^\w+$/.exec(headerOf(headers, 'x-repo-commit') ?? '')?.[0];
 }
 
-/** An address from the environment, where the scheme is often left out. */
-function addressIn(name: string, value: string, scheme: string): string {
-  const url = URL.parse(value.includes('://') ? value : `${scheme}://${value}`);
-  if (!url) throw new HeadroomError('invalid-input', `${name} is not a web address.`);
-  return url.href;
-}
-
 function redirectTarget(from: URL, location: string): URL {
   const to = URL.parse(location, from);
   if (to?.protocol === 'https:' || to?.protocol === from.protocol) return to;
@@ -90,7 +83,7 @@ export class Http {
   /** The hub's address, with no slash at its end. */
   get endpoint(): string {
     const address = this.#options.env.HF_ENDPOINT?.trim() || DEFAULT_ENDPOINT;
-    return addressIn('HF_ENDPOINT', address, 'https').replace(/\/+$/, '');
+    return addressInEnvironment('HF_ENDPOINT', address, 'https').replace(/\/+$/, '');
   }
 
   /** Any status but success and "range not satisfiable" is thrown as a `HeadroomError`. */
@@ -139,19 +132,7 @@ export class Http {
 
   async #connect(): Promise<Dispatcher> {
     const { env, stallMs = DEFAULT_STALL_MS } = this.#options;
-    const proxy = (name: string): string => {
-      const value = (env[name.toLowerCase()] || env[name])?.trim();
-      return value ? addressIn(name, value, 'http') : '';
-    };
-    const { default: undici } = await import('undici');
-    return new undici.EnvHttpProxyAgent({
-      httpProxy: proxy('HTTP_PROXY'),
-      httpsProxy: proxy('HTTPS_PROXY'),
-      noProxy: env.no_proxy || env.NO_PROXY || '',
-      // Many proxies tunnel only to port 443, so plain HTTP is forwarded, as curl does.
-      proxyTunnel: false,
-      headersTimeout: stallMs,
-      bodyTimeout: stallMs,
-    });
+    // Loaded at the first request, which keeps it out of the launch.
+    return (await import('./dispatcher.ts')).createDispatcher(env, stallMs);
   }
 }

@@ -12,7 +12,10 @@ import { parseAddress } from './address.ts';
 const PLACE = { repo: 'acme/r', revision: 'main' };
 
 function putModel(hub, name, gibibytes, word = 'token') {
-  const tokens = typed('string', Array.from({ length: 20_000 }, () => word.repeat(20)));
+  const tokens = typed(
+    'string',
+    Array.from({ length: 20_000 }, () => word.repeat(20)),
+  );
   const header = encodeHeader(stubGguf({ 'tokenizer.ggml.tokens': tokens }, undefined, (gibibytes * GIB) / 4));
   hub.put(`acme/r/${name}.gguf`, header, header.length + gibibytes * GIB);
 }
@@ -24,7 +27,8 @@ async function lastView(hub) {
 
 it('lists a repository over all its pages, with each fit from a header and the best marked', async () => {
   await using hub = await LocalHub.start();
-  for (const [name, size] of Object.entries({ Q2_K: 0.5, Q4_K_M: 1, Q6_K: 1.25, BF16: 64 })) putModel(hub, `m-${name}`, size);
+  for (const [name, size] of Object.entries({ Q2_K: 0.5, Q4_K_M: 1, Q6_K: 1.25, BF16: 64 }))
+    putModel(hub, `m-${name}`, size);
   hub.put('acme/r/README.md', Buffer.from('Read me'));
   hub.put('acme/r/mmproj-F16.gguf', stubBytes());
 

@@ -33,17 +33,17 @@ export async function readSetting(path: string): Promise<string> {
   return (await readFile(path, 'utf8').catch(() => '')).trim();
 }
 
-/** Another app's JSON file. One that is absent or broken is that app's affair, and gives undefined. */
-export async function readJsonSetting(path: string): Promise<unknown> {
+/** Another app's file of values. One that is absent or broken is that app's affair, and gives undefined. */
+export async function parseSetting(path: string, parse: (text: string) => unknown = JSON.parse): Promise<unknown> {
   try {
-    return JSON.parse(await readSetting(path));
+    return parse(await readSetting(path));
   } catch {
     return undefined;
   }
 }
 
 async function folderSetting(path: string, key: string, env: Env): Promise<string | null> {
-  const folder = ((await readJsonSetting(path)) as Record<string, unknown> | undefined)?.[key];
+  const folder = ((await parseSetting(path)) as Record<string, unknown> | undefined)?.[key];
   return typeof folder === 'string' && folder ? expandHome(folder, env) : null;
 }
 

@@ -35,7 +35,7 @@ export async function inOllama(folder: string): Promise<Found[]> {
   const manifests = join(folder, 'manifests');
   const found: Found[] = [];
   for (const path of await filesUnder(manifests)) {
-    const layers = ollamaManifestSchema.safeParse(await folders.readJsonSetting(path)).data?.layers;
+    const layers = ollamaManifestSchema.safeParse(await folders.parseSetting(path)).data?.layers;
     const weights = layers?.find((layer) => layer.mediaType === 'application/vnd.ollama.image.model');
     if (!weights || !/^sha256:\w+$/.test(weights.digest)) continue;
     const blob = join(folder, 'blobs', weights.digest.replace(':', '-'));
@@ -50,7 +50,7 @@ async function inJan(dataFolder: string): Promise<Found[]> {
   for (const path of await filesUnder(models)) {
     if (basename(path) !== 'model.yml') continue;
     const { default: yaml } = await import('yaml');
-    const model = janModelSchema.safeParse(yaml.parseDocument(await folders.readSetting(path)).toJS()).data;
+    const model = janModelSchema.safeParse(await folders.parseSetting(path, yaml.parse)).data;
     if (!model) continue;
     const name = model.name || basename(dirname(path));
     found.push({ path: resolve(dataFolder, model.model_path), origin: 'jan', name });

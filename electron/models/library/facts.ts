@@ -48,7 +48,7 @@ export async function factsOf(parts: string[], kind: ModelKind, problem: string 
 }
 
 /** Reads a model's header. It rejects as `readModelFile` does. */
-export async function examine(path: string): Promise<Examined> {
-  const { name, parts, kind, header } = await inspectModelFile(path);
+export async function examine(path: string, knownAs?: string): Promise<Examined> {
+  const { name, parts, kind, header } = await inspectModelFile(path, knownAs);
   return { name, facts: await factsOf(parts, kind), costs: kind === 'chat' ? costsFromHeader(header) : null };
 }

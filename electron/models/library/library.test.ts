@@ -127,7 +127,11 @@ describe('a drop', () => {
       'papers/one.txt': 'One',
     });
     await using models = openModels({});
-    const added = await models.add(readdirSync(root).toSorted().map((name) => join(root, name)));
+    const added = await models.add(
+      readdirSync(root)
+        .toSorted()
+        .map((name) => join(root, name)),
+    );
 
     expect(added.models.map(({ name }) => name)).toEqual(['Same', 'Same (2)', 'bare']);
     expect(added.models[0].path).toBe(join(root, 'folder/a/Same.gguf'));

@@ -107,7 +107,7 @@ export class Library implements Observable<LibraryView> {
 
   /** Takes in a finished download. It rejects one that is damaged or of no use. */
   async addDownload(path: string, name: string, downloadVersion: string): Promise<LocalModel> {
-    const examined = await examine(path);
+    const examined = await examine(path, name);
     requireUsableModel({ name, kind: examined.facts.kind });
     this.#store.save('download', examined);
     this.#store.update(path, { origin: 'download', name, downloadVersion, isForgotten: false });
@@ -118,13 +118,13 @@ export class Library implements Observable<LibraryView> {
   /** Points a missing model at the file that the user chose for it. */
   async relocate(path: string, newPath: string): Promise<LocalModel> {
     const { name, facts } = this.#require(path);
-    const examined = await examine(newPath);
+    const examined = await examine(newPath, name);
     if (examined.facts.bytes !== facts.bytes) {
       throw new HeadroomError('invalid-input', `That file is not “${name}”: its size differs. Add it as a new model.`);
     }
     const [firstPart = newPath] = examined.facts.parts;
     if (firstPart !== path) this.#store.delete(path);
-    this.#keep('added', { ...examined, name });
+    this.#keep(examined);
     this.#changes.notify();
     return this.#refer([firstPart])[0]!;
   }
@@ -164,16 +164,16 @@ export class Library implements Observable<LibraryView> {
 
   async #addFile({ path, name }: Found): Promise<string> {
     refuseUnfinished(path);
-    const examined = await examine(path);
+    const examined = await examine(path, name);
     const { kind, parts } = examined.facts;
     // The local API can use an embedding model, so it is kept, though the user is told that it can't chat.
-    if (kind === 'chat' || kind === 'embedding') this.#keep('added', { ...examined, name: name ?? examined.name });
-    requireChatModel({ name: name ?? examined.name, kind });
+    if (kind === 'chat' || kind === 'embedding') this.#keep(examined);
+    requireChatModel({ name: examined.name, kind });
     return parts[0]!;
   }
 
-  #keep(origin: Entry['origin'], examined: Examined): void {
-    this.#store.save(origin, examined);
+  #keep(examined: Examined): void {
+    this.#store.save('added', examined);
     this.#store.update(examined.facts.parts[0]!, { isForgotten: false });
   }
 

@@ -33,8 +33,7 @@ export async function refresh(store: LibraryStore, found: Found): Promise<void> 
     return;
   }
   try {
-    const examined = await examine(found.path);
-    store.save(found.origin, { ...examined, name: found.name ?? examined.name });
+    store.save(found.origin, await examine(found.path, found.name));
   } catch (error) {
     await recordFailure(store, found, known, error);
   }
