@@ -29,10 +29,10 @@ function installBrokenTools(action = 'exit 1') {
 }
 
 describe('with no compiler on the PATH', () => {
-  it('the stock engine runs, and the terminal and the badge name what to install', async () => {
+  it('the stock engine runs, with a notice that names what to install', async () => {
     const install = await ensureEngine({ root, env });
     expect(install).toMatchObject({ kind: 'stock', notice: expect.stringMatching(/stock engine.*Install .*compiler/) });
-    expect(printed).toHaveBeenCalledWith(install.notice);
+
     expect(locateEngine({ root, env })).toEqual(install);
   });
 

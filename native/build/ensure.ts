@@ -26,7 +26,7 @@ export async function ensureEngine({
   if (!notice) return locateEngine(source);
   if (mustBePatched)
     throw new Error(`CI and releases need the patched engine. ${notice.replace(STOCK, 'It was not built')}`);
-  if (!env.HEADROOM_ENGINE) console.error(notice);
+
   return { ...located, notice };
 }
 

@@ -20,6 +20,7 @@ export interface Addon {
   AddonJinjaRenderer?: new (template: string) => Renderer;
   init(): Promise<void>;
   loadBackends(folder: string): void;
+  setLoggerLogLevel(level: number): void;
   getGpuDeviceInfo(): { deviceNames: string[] };
   getGpuVramInfo(): { total: number; used: number; unifiedSize: number };
   /** Patched. */

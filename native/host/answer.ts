@@ -2,13 +2,12 @@ import type { AnswerPart, AnswerRequest, StopReason } from '../../electron/contr
 import { HeadroomError } from '../../electron/contract/errors.ts';
 import { Drafter } from './drafting.ts';
 import { generate } from './generate.ts';
-import { GrammarBuilder } from './grammar.ts';
 import type { Model, Report } from './model.ts';
 import { type FittedPrompt, Prompt } from './prompt.ts';
 import type { HostAnswer } from './protocol.ts';
 import { AnswerReader } from './reader.ts';
 import { Sampler } from './sampler.ts';
-import { callGrammar, callTrigger, parseCall } from './tools.ts';
+import { answerGrammar, callTrigger, parseCall } from './tools.ts';
 
 /** Without a limit of its own, an answer that has filled the context this often is going in circles. */
 const MAX_ANSWER_CONTEXTS = 4;
@@ -70,7 +69,7 @@ export class Answer {
   stop(): HostAnswer {
     const answer = this.#finish('stopped');
     this.#stopping.abort();
-    this.#model.addon.headroom?.interrupt(this.#model.context);
+    this.#model.sequence.interrupt();
     return answer;
   }
 
@@ -120,7 +119,7 @@ export class Answer {
     const before = this.#reader.state;
     const parts = this.#reader.push(text);
     if (before !== 'call' && this.#reader.state === 'call') {
-      const grammar = callGrammar(this.#request.tools ?? [], format.calls);
+      const grammar = answerGrammar(this.#request.tools ?? [], format.calls);
       if (!sampler.constrain(grammar, vocabulary.encodeContinuation(this.#reader.held)))
         parts.push(...this.#reader.flush());
     }
@@ -141,13 +140,12 @@ export class Answer {
     const { format, vocabulary } = this.#model;
     try {
       // Tried now, so that a bad schema is refused before any text is out.
-      if (tools.length > 0) sampler.check(callGrammar(tools, format.calls));
+      if (tools.length > 0) sampler.check(answerGrammar(tools, format.calls));
       if (this.#reader.state === 'call') {
-        sampler.constrain(callGrammar(tools, format.calls), []);
+        sampler.constrain(answerGrammar(tools, format.calls), []);
       } else if (jsonSchema) {
-        const grammar = new GrammarBuilder();
         const said = answerSoFar.map(({ text }) => text).join('');
-        const json = grammar.build(grammar.json(jsonSchema));
+        const json = answerGrammar(tools, format.calls, jsonSchema);
         if (!sampler.constrain(json, vocabulary.encodeContinuation(said)))
           throw new Error('the answer so far does not follow it');
       }

@@ -88,6 +88,7 @@ describe('an answer', () => {
     const stopped = await host.ask({ prompt: question('x'.repeat(25_000)) }).finally(unsubscribe);
     expect(stopped).toMatchObject({ stopReason: 'stopped', tokens: 0 });
     expect((await host.ask({ prompt: 'x', maxTokens: 1 })).text).toBe('Nile,');
+    expect(host.log()).not.toContain('failed to decode');
   });
 
   it('is the same with drafts, right or wrong', async () => {
@@ -192,6 +193,14 @@ describe('tools', () => {
       stopReason: 'tool-calls',
       toolCalls,
     });
+  });
+
+  it('can be called in place of a JSON answer', async () => {
+    await host.load(
+      await knownTextModel('<tool_call>\n{"name": "weather", "arguments": {"city": "Rome"}}\n</tool_call>'),
+    );
+    expect(await host.ask({ ...HELLO, tools, jsonSchema: { const: 1 } })).toMatchObject({ text: '', toolCalls });
+    expect((await host.ask({ ...HELLO, jsonSchema: { const: 1 } })).text).toBe('1');
   });
 
   it('are called when required, whatever the model would say', async () => {

@@ -8,9 +8,10 @@ const USAGE_INTERVAL_MS = 250;
 
 dieWithParent();
 
+const waiting: HostEvent[] = [];
 const owner = createBirpc<OwnerCalls, HostCalls>(createHost(report), {
   post: (message) => {
-    // The owner reads the peak memory as a call ends.
+    // A reply comes after its call's events, and the owner reads the peak memory with it.
     if (message.t === 's') report(readUsage());
     // JSON would drop an error's message. A failed send means that the owner is gone, and so is this process.
     process.send?.(message.e instanceof Error ? { ...message, e: { message: message.e.message } } : message, () => {});
@@ -19,8 +20,15 @@ const owner = createBirpc<OwnerCalls, HostCalls>(createHost(report), {
   eventNames: ['report'],
 });
 
+/** Text goes out once the engine has started on the next token, so that it never waits for a write. */
 function report(event: HostEvent): void {
-  void owner.report(event);
+  waiting.push(event);
+  if (event.type === 'part') setImmediate(sendWaiting);
+  else sendWaiting();
+}
+
+function sendWaiting(): void {
+  for (const event of waiting.splice(0)) void owner.report(event);
 }
 
 report(readUsage());

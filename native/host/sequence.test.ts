@@ -9,7 +9,8 @@ import { loadModel } from './model.ts';
 import { Sampler } from './sampler.ts';
 
 const { addon } = await openEngine((await ensureEngine({ root, env: process.env })).folder, 'cpu');
-addon.setLoggerLogLevel(0);
+// Keeps the loader's lines out of the test's output.
+addon.setLoggerLogLevelOverride(0);
 
 const words = (count, step) => Array.from({ length: count }, (_, index) => 300 + ((index * step) % 199));
 

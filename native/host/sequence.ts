@@ -1,6 +1,7 @@
 import type { Addon, AddonCheckpoint, AddonContext } from './addon.ts';
 
 const ID = 0;
+const LOG_LEVEL = { none: 0, usual: 5 };
 /** Templates rewrite the last few tokens of a prompt when its answer becomes history. */
 const UNSTABLE_TAIL_TOKENS = 8;
 /** Reading fewer tokens again costs less than saving them. */
@@ -25,6 +26,7 @@ export class Sequence {
   readonly #shape: SequenceShape;
   #tokens: number[] = [];
   #isRecurrent = false;
+  #isDecoding = false;
   /** The state that sliding-window and recurrent layers overwrite, as it was after `length` tokens. */
   #checkpoint: { state: AddonCheckpoint; length: number } | undefined;
 
@@ -82,15 +84,27 @@ export class Sequence {
     const wanted = Uint32Array.from({ length: outputCount }, (_, index) => tokens.length - outputCount + index);
     this.#context.initBatch(tokens.length);
     const outputs = this.#context.addToBatch(ID, this.length, Uint32Array.from(tokens), wanted);
+    this.#isDecoding = true;
     try {
       await this.#context.decodeBatch();
     } catch (error) {
       // llama.cpp takes a failed batch out of the cache, but recurrent state may be half written.
       if (this.#isRecurrent) this.clear();
       throw error;
+    } finally {
+      this.#isDecoding = false;
+      this.#addon.setLoggerLogLevel(LOG_LEVEL.usual);
     }
     this.#tokens.push(...tokens);
     return outputs;
+  }
+
+  /** Makes the running batch fail soon, on an engine that can. */
+  interrupt(): void {
+    if (!this.#isDecoding || !this.#addon.headroom) return;
+    // llama.cpp would log errors for it, which a later crash's diagnosis would take for evidence.
+    this.#addon.setLoggerLogLevel(LOG_LEVEL.none);
+    this.#addon.headroom.interrupt(this.#context);
   }
 
   truncate(length: number): boolean {

@@ -91,15 +91,16 @@ function nativeCallMessages(content: string, calls: FinishedCall[]): Message[] {
 /** The text by which a call shows itself. From there on the grammar holds the model to the form. */
 export const callTrigger = ({ before }: CallSyntax): string => before.split('\n')[0] ?? before;
 
-export function callGrammar(tools: Tool[], { before, between, after }: CallSyntax): string {
+/** A grammar for a call to one of `tools`, or for JSON that follows `jsonSchema` where that is given. */
+export function answerGrammar(tools: Tool[], { before, between, after }: CallSyntax, jsonSchema?: object): string {
   const grammar = new GrammarBuilder();
-  const calls = tools.map(
-    ({ name, parameters }) => `${literal(name + between)} ${parameters ? grammar.json(parameters) : '"{}"'}`,
+  const calls = tools.map(({ name, parameters }) =>
+    [literal(before + name + between), parameters ? grammar.json(parameters) : '"{}"', literal(after)].join(' '),
   );
-  return grammar.build(`${literal(before)} ${either(calls)} ${literal(after)}`);
+  return grammar.build(either(jsonSchema ? [grammar.json(jsonSchema), ...calls] : calls));
 }
 
-/** Reads a whole call that `callGrammar` allowed. */
+/** Reads a whole call that `answerGrammar` allowed. */
 export function parseCall(text: string, { before, between, after }: CallSyntax): ToolCall {
   const nameEnd = text.indexOf(between, before.length);
   return {

@@ -1,7 +1,7 @@
 import type { AddonModel } from './addon.ts';
 
 const ATTRIBUTE = { unknown: 1, normal: 4, control: 8, byte: 32 };
-const WORDPIECE = 3;
+const VOCABULARY_TYPE = { wordPiece: 3, rwkv: 5 };
 
 /** A noncharacter that marks where text is tokenized in two halves, so that no token spans it. */
 const SEAM = '\uFDD0';
@@ -70,7 +70,7 @@ export class Vocabulary {
 
   /** A text between the marks that an embedding model was trained with. */
   encodeForEmbedding(text: string): number[] {
-    const isWordPiece = this.#model.getVocabularyType() === WORDPIECE;
+    const isWordPiece = this.#model.getVocabularyType() === VOCABULARY_TYPE.wordPiece;
     const first = isWordPiece || this.#model.shouldPrependBosToken() ? this.#model.tokenBos() : -1;
     const eos = this.#model.shouldAppendEosToken() ? this.#model.tokenEos() : -1;
     return [first, ...this.encodeText(text), isWordPiece ? this.#model.sepToken() : eos].filter((token) => token >= 0);
@@ -91,10 +91,19 @@ export class Vocabulary {
     const spelling = this.spelling(token);
     if (attributes & ATTRIBUTE.byte) return Buffer.from(spelling.slice('<0x'.length, -1), 'hex');
     if (!(attributes & ATTRIBUTE.normal)) return Buffer.from(spelling);
+    if (this.#model.getVocabularyType() === VOCABULARY_TYPE.rwkv) return unescapeBytes(spelling);
     if (!this.#isByteLevel) return Buffer.from(spelling.replaceAll('▁', ' '));
     return Uint8Array.from(
       spelling,
       (letter) => UNPRINTABLE_BYTES[letter.charCodeAt(0) - 0x100] ?? letter.charCodeAt(0),
     );
   }
+}
+
+/** RWKV spells its tokens as Python writes bytes. */
+function unescapeBytes(spelling: string): Uint8Array {
+  const named: Record<string, string> = { n: '\n', r: '\r', t: '\t' };
+  const unescape = (_: string, hex: string | undefined, letter: string): string =>
+    hex ? String.fromCharCode(Number.parseInt(hex, 16)) : (named[letter] ?? letter);
+  return Buffer.from(spelling.replace(/\\(?:x(..)|(.))/g, unescape), 'latin1');
 }
