@@ -35,8 +35,10 @@ export interface RamUse {
 }
 
 /** What no dry run counts: Node, the engine's libraries and the driver. See docs/planning.md. */
-const PROCESS_BYTES: Record<Backend, number> = { cpu: 95 * MIB, vulkan: 330 * MIB, cuda: 600 * MIB, metal: 220 * MIB };
-const SOFTWARE_DRIVER_BYTES = 290 * MIB;
+const PROCESS_BYTES: Record<Backend, number> = { cpu: 95 * MIB, vulkan: 175 * MIB, cuda: 600 * MIB, metal: 220 * MIB };
+const SOFTWARE_DRIVER_BYTES = 50 * MIB;
+/** A driver takes this much more while it compiles its shaders, which it then keeps on disk. */
+const COMPILER_BYTES = 450 * MIB;
 const BYTES_PER_VOCABULARY_ENTRY = 550;
 const DRIVER_VRAM_BYTES: Record<Backend, number> = { cpu: 0, vulkan: 64 * MIB, cuda: 300 * MIB, metal: 32 * MIB };
 /** Reading one row of a table on disk maps the pages around it too. */
@@ -71,6 +73,8 @@ function touchedComputeBytes(setup: Setup, { computeBytes }: MemoryUse): number 
   const unusedBytes = outputBytes(model, sizing, limitsOutputs(setup)) - workBytes(model, sizing);
   return Math.max(computeBytes - Math.max(unusedBytes, 0), Math.min(computeBytes, workBytes(model, sizing)));
 }
+
+export const firstRunBytes = ({ target }: Setup): number => (target.backend === 'vulkan' ? COMPILER_BYTES : 0);
 
 export function ramUseOf(setup: Setup, { buffers, cardBytes }: Footprint, load: LoadMode): RamUse {
   const { model, target, sizing } = setup;

@@ -1,5 +1,6 @@
 import { BACKEND_NAMES } from '../contract/hardware.ts';
 import { formatBytes } from '../contract/units.ts';
+import { firstRunBytes } from './footprint.ts';
 import { sum } from './numbers.ts';
 import { type Candidate, ramCeilingBytes } from './search.ts';
 import { vramCeilingBytes } from './targets.ts';
@@ -36,10 +37,11 @@ export function refuseLayers({ setup, layout, footprint }: Candidate): PlanResul
   );
 }
 
-export function refuseModel({ setup: { input }, ram, missingRamBytes }: Candidate): PlanResult {
+export function refuseModel({ setup, ram, missingRamBytes }: Candidate): PlanResult {
+  const { input } = setup;
   const { contextSize, gpuLayers } = input.settings;
   const ceilingBytes = ramCeilingBytes(input);
-  const isCeiling = ram.peakBytes - ceilingBytes >= missingRamBytes;
+  const isCeiling = ram.peakBytes + firstRunBytes(setup) - ceilingBytes >= missingRamBytes;
   const ways = [
     isCeiling ? 'Raise the limit' : 'Close other programs',
     ...(contextSize === undefined ? [] : ['choose a smaller context']),

@@ -2,6 +2,7 @@ import type { CacheType } from '../../native/host/protocol.ts';
 import { MIB } from '../contract/units.ts';
 import { contextSizes } from './context.ts';
 import {
+  firstRunBytes,
   type Footprint,
   footprintOf,
   type LoadMode,
@@ -39,7 +40,14 @@ const COMPARED_BATCH_SIZES: Record<Target['kind'], number[]> = {
   cpu: [USUAL_BATCH_SIZE],
 };
 /** How much faster a plan must be to earn each departure from the usual. */
-const HANDICAPS = { quantizedCache: 1.08, unusualBatch: 1.02, lazyTensors: 1.01, mapped: 1.001 };
+const HANDICAPS = {
+  quantizedCache: 1.08,
+  largerBatch: 1.02,
+  halvedBatch: 1.05,
+  attentionOnCpu: 1.03,
+  lazyTensors: 1.01,
+  mapped: 1.001,
+};
 
 export const ramCeilingBytes = ({ settings }: PlanInput): number => (settings.ramMiB ?? Infinity) * MIB;
 
@@ -48,10 +56,11 @@ function ramReserveBytes({ hardware }: PlanInput): number {
   return Math.min(hardware.ramAvailableBytes / 10, 512 * MIB);
 }
 
-function missingRamBytes(input: PlanInput, ram: RamUse): number {
+function missingRamBytes(setup: Setup, ram: RamUse): number {
+  const { input } = setup;
   const { ramAvailableBytes } = input.hardware;
   return Math.max(
-    ram.peakBytes - ramCeilingBytes(input),
+    ram.peakBytes + firstRunBytes(setup) - ramCeilingBytes(input),
     ram.unreclaimableBytes - (input.restrictions.maxRamBytes ?? Infinity),
     ram.workingBytes - ramAvailableBytes,
     ram.unreclaimableBytes - (ramAvailableBytes - ramReserveBytes(input)),
@@ -67,7 +76,7 @@ function candidatesOf(setup: Setup): Candidate[] {
     const shared = { setup, layout, footprint, traffic: trafficOf(setup, layout), missingVramBytes };
     const all = loadModes(setup, layout).map((load) => {
       const ram = ramUseOf(setup, footprint, load);
-      return { ...shared, load, ram, missingRamBytes: missingRamBytes(input, ram) };
+      return { ...shared, load, ram, missingRamBytes: missingRamBytes(setup, ram) };
     });
     if (!input.restrictions.leanestLoad) return all;
     return all.toSorted((a, b) => a.ram.unreclaimableBytes - b.ram.unreclaimableBytes).slice(0, 1);
@@ -95,12 +104,19 @@ function cacheTypes({ costs, restrictions, tuning }: PlanInput, target: Target, 
   return target.kind === 'discrete' || target.kind === 'integrated' ? ['f16', 'q8_0'] : ['f16'];
 }
 
-function score({ setup, load, traffic }: Candidate): number {
-  const { cacheType, batchSize } = setup.sizing;
+/** Across a bus, half the batch is half the speed of a long prompt, which costs more than the usual turn shows. */
+function batchHandicap({ target, sizing: { batchSize } }: Setup): number {
+  if (batchSize > USUAL_BATCH_SIZE) return HANDICAPS.largerBatch;
+  return target.kind === 'discrete' ? HANDICAPS.halvedBatch ** Math.log2(USUAL_BATCH_SIZE / batchSize) : 1;
+}
+
+function score({ setup, layout, load, traffic }: Candidate): number {
   return (
     turnSeconds(traffic, setup, load) *
-    (cacheType === 'f16' ? 1 : HANDICAPS.quantizedCache) *
-    (batchSize === USUAL_BATCH_SIZE ? 1 : HANDICAPS.unusualBatch) *
+    (setup.sizing.cacheType === 'f16' ? 1 : HANDICAPS.quantizedCache) *
+    batchHandicap(setup) *
+    // It grows dearer with every turn.
+    (layout.firstGpuBlock > 0 ? HANDICAPS.attentionOnCpu : 1) *
     (load.lazyTensors ? HANDICAPS.lazyTensors : 1) *
     (load.mmap ? HANDICAPS.mapped : 1)
   );

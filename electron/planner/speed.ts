@@ -9,15 +9,15 @@ const USUAL_RAM_BANDWIDTH = 30e9;
 const USUAL_GPU_SPEEDUP: Record<Target['kind'], number> = { discrete: 10, integrated: 2, software: 2, cpu: 1 };
 const BUS_BANDWIDTH = 12e9;
 
-/** The turn that a plan is judged by. */
-export const TURN = { earlierTokens: 2048, promptTokens: 400, answerTokens: 400 };
+/** The turn that a plan is judged by, in a context that is partly filled. */
+export const TURN = { filledRatio: 0.25, promptTokens: 400, answerTokens: 400 };
 
 /** The CPU's attention is bound by arithmetic: a cached number costs it as much as this many bytes of weights. */
-const CPU_BYTES_PER_CACHE_VALUE = 6;
+const CPU_BYTES_PER_CACHE_VALUE = { f16: 3, q8_0: 6 };
 /** Starting a block's operations, on either device. */
 const SECONDS_PER_BLOCK = 120e-6;
 /** Handing a token to the CPU and taking it back. */
-const HANDOVER_SECONDS = 150e-6;
+const HANDOVER_SECONDS = 180e-6;
 /** How many prompt tokens take as long as one generated token. */
 const PROMPT_SPEEDUP = { cpu: 5, gpu: 20 };
 /** Weights that are mapped are neither repacked for the CPU nor pinned for the bus. */
@@ -33,7 +33,7 @@ export interface Traffic {
 }
 
 export function trafficOf({ model, sizing }: Setup, layout: Layout): Traffic {
-  const earlierTokens = Math.min(TURN.earlierTokens, sizing.contextSize / 2);
+  const earlierTokens = sizing.contextSize * TURN.filledRatio;
   const cacheValues = (blocks: Block[]): number =>
     sum(blocks.map((block) => block.cacheValuesPerToken * Math.min(earlierTokens, block.windowTokens ?? Infinity)));
   const readBytes = (parts: { readBytes: number }[]): number => sum(parts.map((part) => part.readBytes));
@@ -43,7 +43,7 @@ export function trafficOf({ model, sizing }: Setup, layout: Layout): Traffic {
   const cpuWeightBytes = readBytes(onCpu) + readBytes(layout.inRam) + cpuOutputBytes;
   const handovers = new Set(layout.inRam.map(({ block }) => block)).size + layout.spans.length;
   return {
-    cpuBytes: cpuWeightBytes + CPU_BYTES_PER_CACHE_VALUE * cacheValues([...onCpu, ...borrowing]),
+    cpuBytes: cpuWeightBytes + CPU_BYTES_PER_CACHE_VALUE[sizing.cacheType] * cacheValues([...onCpu, ...borrowing]),
     gpuBytes: readBytes(model.blocks) + model.outputBytes - cpuWeightBytes + 2 * cacheValues(onGpu),
     visitingBytes: sum(onCpu.map((block) => block.weightBytes)) + sum(layout.inRam.map(({ bytes }) => bytes)),
     fixedSeconds: model.blocks.length * SECONDS_PER_BLOCK + handovers * HANDOVER_SECONDS,
