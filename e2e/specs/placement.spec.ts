@@ -6,6 +6,9 @@ import { realChatModel } from '../support/real-models.ts';
 import { shapeModel } from '../support/shapes.ts';
 import { ON_VULKAN, softwareVulkan } from '../support/vulkan.ts';
 
+// The first use of each kind of weight compiles shaders, which takes minutes on a busy computer.
+test.describe.configure({ timeout: 600_000 });
+
 let options;
 test.beforeAll(async () => {
   options = { env: await need(test, softwareVulkan()), home: tempFolder() };

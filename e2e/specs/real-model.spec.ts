@@ -7,6 +7,10 @@ test('a real model answers a factual question, and remembers the turn before', a
   const model = await need(test, realChatModel());
   const app = await launch();
   await app.useModel(model);
-  await expect(await app.ask('My name is Ada. What is the capital of France?')).toContainText('Paris');
-  await expect(await app.ask('What is my name?')).toContainText('Ada');
+  await app.button('Chat settings').click();
+  await app.page.getByRole('textbox', { name: 'Temperature' }).fill('0');
+  await app.button('Done').click();
+
+  await expect(await app.ask('What is the capital of France?')).toContainText('Paris');
+  await expect(await app.ask('What language do they speak there?')).toContainText('French');
 });

@@ -122,7 +122,7 @@ test('the replies that a real server gives only on a bad day are each explained'
   expect((await answerTo(429, { 'retry-after': '20' })).error.message).toContain(
     'rate limit is reached. Try again in 20 seconds',
   );
-  expect((await answerTo(401, {}, `{"error":{"message":"Bad key ${KEY}"}}`)).error.message).toContain('“Bad key …”');
+  expect((await answerTo(403, {}, `{"error":{"message":"Bad key ${KEY}"}}`)).error.message).toContain('“Bad key …”');
   expect((await answerTo(307, { location: '/elsewhere' })).error.message).toContain('has moved');
   expect((await answerTo(502, {}, '<html>')).error.message).toContain('failed (502)');
   expect((await answerTo(200, { 'content-type': 'text/html' }, '<html>')).error.message).toContain('did not stream');

@@ -68,12 +68,8 @@ test('a server’s models join the picker, marked as remote, and a cut answer ke
   await expect(app.page.getByRole('region', { name: 'Remote servers' })).toContainText(`at ${server.url}`);
 
   await app.button('New chat').click();
-  await app.page
-    .getByRole('button', { name: /choose a model/i })
-    .first()
-    .click();
-  await expect(app.page.getByText(/leaves? this computer/i).first()).toBeVisible();
-  await app.page.getByText('far-away').click();
+  await app.button('Choose a model').first().click();
+  await app.page.getByText(/far-away.*Leaves this computer/).last().click();
   await app.send('Count.');
   await expect(app.answers).toContainText(numberedWords(3));
   await server.cli.stop('SIGKILL');
