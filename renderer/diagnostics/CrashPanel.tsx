@@ -20,11 +20,10 @@ const TITLE = 'Model process crashed';
 interface Props {
   reportId: string;
   onClose: () => void;
-  /** The default only loads the model again. */
-  onRetry?: () => Promise<unknown>;
+  onRetry: () => Promise<unknown>;
 }
 
-export function CrashPanel({ reportId, onClose, onRetry = () => rpc.engine.retry() }: Props) {
+export function CrashPanel({ reportId, onClose, onRetry }: Props) {
   const report = useReport(reportId);
   if (report === undefined) return null;
   const crash = report && tellingCrash(report.attempts);

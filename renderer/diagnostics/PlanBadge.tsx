@@ -1,12 +1,13 @@
 import { Cpu, Gpu, type LucideIcon, RotateCw, SlidersHorizontal, TriangleAlert } from 'lucide-react';
-import { lazy, Suspense, useState } from 'react';
+import { useState } from 'react';
 import type { EngineState } from '../../electron/contract/engine.ts';
+import { deferred } from '../deferred.tsx';
 import { useEngineStatus } from '../rpc.ts';
 import { Button } from '../ui/Button.tsx';
 import { Popover } from '../ui/Popover.tsx';
 
-const PlanDetails = lazy(async () => ({ default: (await import('./PlanDetails.tsx')).PlanDetails }));
-const TuneDialog = lazy(async () => ({ default: (await import('./TuneDialog.tsx')).TuneDialog }));
+const PlanDetails = deferred(async () => (await import('./PlanDetails.tsx')).PlanDetails);
+const TuneDialog = deferred(async () => (await import('./TuneDialog.tsx')).TuneDialog);
 
 /** Says where the model runs, and opens to why. */
 export function PlanBadge() {
@@ -25,13 +26,9 @@ export function PlanBadge() {
   return (
     <>
       <Popover trigger={trigger} label="Where the model runs" className="w-104 p-4">
-        {({ close }) => (
-          <Suspense>
-            <PlanDetails status={status} onTune={() => setTuning(true)} onLeave={close} />
-          </Suspense>
-        )}
+        {({ close }) => <PlanDetails status={status} onTune={() => setTuning(true)} onLeave={close} />}
       </Popover>
-      <Suspense>{isTuning && <TuneDialog onClose={() => setTuning(false)} />}</Suspense>
+      {isTuning && <TuneDialog onClose={() => setTuning(false)} />}
     </>
   );
 }

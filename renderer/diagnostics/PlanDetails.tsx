@@ -2,6 +2,7 @@ import { Gauge } from 'lucide-react';
 import { BACKEND_NAMES } from '../../electron/contract/hardware.ts';
 import type { EngineState, EngineStatus } from '../../electron/contract/engine.ts';
 import type { PlanView } from '../../electron/contract/plan.ts';
+import { formatSpeed } from '../chat/words.ts';
 import { openCrashReport } from '../navigation.ts';
 import { Button } from '../ui/Button.tsx';
 import { Disclosure } from '../ui/Disclosure.tsx';
@@ -9,7 +10,7 @@ import { Notice } from '../ui/Notice.tsx';
 import { ProgressBar } from '../ui/ProgressBar.tsx';
 import { AdvancedSettings } from './AdvancedSettings.tsx';
 import { CureNotice } from './CureNotice.tsx';
-import { formatMiB, formatSpeed } from './format.ts';
+import { formatMiB } from './format.ts';
 import { Part } from './Part.tsx';
 
 interface Props {

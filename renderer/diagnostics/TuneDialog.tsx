@@ -1,13 +1,13 @@
 import { useEffect, useState } from 'react';
 import type { TuneResult } from '../../electron/contract/engine.ts';
 import { toFailure } from '../../electron/contract/errors.ts';
+import { formatSpeed } from '../chat/words.ts';
 import { rpc } from '../rpc.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { ProgressBar } from '../ui/ProgressBar.tsx';
 import { Tag } from '../ui/Tag.tsx';
-import { formatSpeed } from './format.ts';
 
 type Trials = TuneResult['trials'];
 type Progress = { kind: 'running' } | { kind: 'done' } | { kind: 'failed'; message: string };

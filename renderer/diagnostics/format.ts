@@ -4,9 +4,6 @@ import { formatBytes, MIB } from '../../electron/contract/units.ts';
 
 export const formatMiB = (mib: number): string => formatBytes(mib * MIB);
 
-export const formatSpeed = (tokensPerSecond: number): string =>
-  `${tokensPerSecond.toLocaleString(undefined, { maximumFractionDigits: tokensPerSecond < 10 ? 1 : 0 })} tokens/s`;
-
 export const formatMoment = (atMs: number): string =>
   new Date(atMs).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
