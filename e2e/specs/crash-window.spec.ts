@@ -1,0 +1,136 @@
+import { readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { expect } from '@playwright/test';
+import { test } from '../support/app.ts';
+import { runCli } from '../support/cli.ts';
+import { FAULTS, modelProcesses, SHORT_PATIENCE } from '../support/faults.ts';
+import { knownTextModel, numberedWords } from '../support/known-text.ts';
+
+const ANSWER = numberedWords(100);
+const QUESTION = `My secret is ${numberedWords(40, 'q')}`;
+const TITLE = 'Model process crashed';
+
+const marksIn = (answer) => answer.getByRole('button', { name: TITLE });
+const wordsOf = async (answer) => (await answer.locator('p').allInnerTexts()).join(' ');
+
+async function launchWithModel(launch) {
+  const app = await launch({ env: SHORT_PATIENCE });
+  await app.useModel(await knownTextModel(ANSWER, { weightMiB: 256 }));
+  await app.page.getByTestId('plan-badge').click();
+  await app.button('Tune for this computer').waitFor();
+  await app.page.keyboard.press('Escape');
+  return { ...app, panel: app.page.getByRole('dialog', { name: TITLE }) };
+}
+
+/** It looks at every frame, as a load is brief. */
+function untilShown({ page }, ...texts) {
+  const shows = (wanted) => wanted.some((text) => document.body.textContent.includes(text));
+  return page.waitForFunction(shows, texts, { timeout: 120_000 });
+}
+
+/** Signals the model process once the window shows a text, and waits until Headroom has noticed. */
+async function strikeAt(app, text, signal) {
+  await untilShown(app, text);
+  const noticed = untilShown(app, 'Starting the model again', 'What Headroom did');
+  for (const pid of modelProcesses(app.electron.process().pid)) process.kill(pid, signal);
+  await noticed;
+}
+
+for (const [name, { signal, words }] of Object.entries(FAULTS)) {
+  test(`an answer ends exact through ${name}s while reading, loading and answering`, async ({ launch }) => {
+    const app = await launchWithModel(launch);
+    await app.send(QUESTION);
+    await app.composer.fill('A draft');
+    for (const moment of ['Reading the chat', 'Loading the model', 'w0003']) await strikeAt(app, moment, signal);
+
+    await expect(app.answers).toHaveAttribute('aria-busy', 'false');
+    expect(await wordsOf(app.answers)).toBe(ANSWER);
+    await expect(app.composer).toBeFocused();
+    await expect(app.composer).toHaveValue('A draft');
+    await marksIn(app.answers).last().click();
+    await expect(app.panel).toContainText(words);
+    await expect(app.panel).toContainText('Recovered');
+  });
+}
+
+test('the panel explains an answer that could not be saved, gives a clean report, and Retry ends it', async ({
+  launch,
+}) => {
+  const app = await launchWithModel(launch);
+  const { page, panel } = app;
+  await app.send(QUESTION);
+  await strikeAt(app, 'w0003', 'SIGABRT');
+  await strikeAt(app, 'Reading the chat', 'SIGABRT');
+  await strikeAt(app, 'Reading the chat', 'SIGABRT');
+
+  await expect(panel.getByRole('heading', { level: 3 })).toHaveText([
+    'What happened',
+    'What Headroom did',
+    'What you can do',
+    'Attempts',
+    /^Memory up to the crash/,
+    /^End of the log/,
+    'Hardware and versions',
+  ]);
+  await expect(panel).toContainText('CPU · context 8,192');
+  await expect(panel.getByRole('img', { name: 'Plot of memory' })).toBeVisible();
+  await expect(panel.getByRole('log')).toContainText('llama_context');
+  expect(await app.accessibilityFaults()).toEqual([]);
+
+  const path = join(app.home, 'report.json');
+  await app.electron.evaluate(({ dialog }, filePath) => {
+    dialog.showSaveDialog = async () => ({ canceled: false, filePath });
+  }, path);
+  await app.button('Save report').click();
+  await expect(panel).toContainText('Report saved');
+  await app.button('Copy report').click();
+  await expect(panel).toContainText('Report copied');
+  const report = readFileSync(path, 'utf8');
+  expect(await app.electron.evaluate(({ clipboard }) => clipboard.readText())).toBe(report);
+  expect(report).toContain('known-text.gguf');
+  for (const secret of [`${homedir()}/`, 'q0001', 'w0001']) expect(report).not.toContain(secret);
+  expect((await runCli(['diagnose', path, '--json'])).json).toMatchObject({ cause: 'unknown', evidence: [] });
+
+  await panel.getByRole('button', { name: 'Retry' }).click();
+  await expect.poll(() => wordsOf(app.answers)).toBe(ANSWER);
+  await app.button('Settings').click();
+  const past = page.getByRole('region', { name: 'Past crashes' });
+  await expect(past).toContainText('Not recovered');
+  await past.getByRole('button', { name: 'Show report' }).click();
+  await expect(panel).toContainText('Attempt 3 failed');
+});
+
+test('the badge shows the plan, a cure and its cost, takes settings, and tunes', async ({ launch }) => {
+  const app = await launchWithModel(launch);
+  const badge = app.page.getByTestId('plan-badge');
+  const details = app.page.getByRole('dialog', { name: 'Where the model runs' });
+  await app.send(QUESTION);
+  await strikeAt(app, 'Reading the chat', 'SIGABRT');
+  await strikeAt(app, 'Reading the chat', 'SIGABRT');
+  await expect(app.answers).toHaveAttribute('aria-busy', 'false');
+
+  await expect(badge).toHaveText('CPU');
+  await badge.click();
+  await expect(details).toContainText(/System memory\d+ MB of .*Split inputs\d+ of \d+/);
+  await expect(details).toContainText('Long prompts take longer to read.');
+  await app.button('Advanced').click();
+  expect(await app.accessibilityFaults()).toEqual([]);
+  await app.button('Try full speed again').click();
+  await expect(details).not.toContainText('Long prompts take longer to read.');
+
+  const context = details.getByRole('textbox', { name: 'Context' });
+  await context.fill('1024');
+  await context.press('Enter');
+  await expect(details).toContainText('Context of 1,024 tokens');
+  await app.button('Back to automatic').click();
+  await expect(details).toContainText('Context of 8,192 tokens');
+  await expect(context).toHaveValue('');
+
+  await app.useModel(await knownTextModel('Quick.', { name: 'quick' }));
+  if (await details.isHidden()) await badge.click();
+  await app.button('Tune for this computer').click();
+  const chart = app.page.getByRole('table', { name: 'Speed of each plan' });
+  await expect(chart.getByRole('row', { name: 'Kept' })).toContainText(/\d tokens\/s/, { timeout: 180_000 });
+  await app.button('Done').click();
+});
