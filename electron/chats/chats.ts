@@ -21,6 +21,8 @@ import { type JobOptions, runJob } from './worker-job.ts';
 /** How long a deleted chat can be brought back. */
 const UNDO_MS = 60_000;
 const MAX_PENDING_FILES = 50;
+/** Left to itself, V8 lets the garbage of an import grow to hundreds of megabytes. */
+const IMPORT_HEAP = { maxYoungGenerationSizeMb: 16, maxOldGenerationSizeMb: 1536 };
 
 export interface Chats extends Conversation, Views {
   presets: Presets;
@@ -122,7 +124,10 @@ export function createChats({ db, home }: Pick<Core, 'db' | 'home'>, models: Mod
     search: (query, limit) => searchChats(db, query, limit),
 
     isExport: async (path) => (await import('./import/read-export.ts')).isExport(path),
-    import: (path, options) => runJob<ImportSummary>('import', { home, path }, options).finally(changes.lookForImports),
+    import: (path, options) =>
+      runJob<ImportSummary>('import', { home, path }, { ...options, resourceLimits: IMPORT_HEAP }).finally(
+        changes.lookForImports,
+      ),
     markdown: (chatId) => markdownOf(tables, chatId),
     exportAll: (path) => writeArchive(tables, path),
 

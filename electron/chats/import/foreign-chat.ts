@@ -4,6 +4,7 @@ import { MAX_TITLE_LENGTH, textOf } from '../../contract/chat-helpers.ts';
 import type { ArchivedChat, ArchivedMessage } from '../export/archive-format.ts';
 import type { AttachedText } from '../tables/attachments.ts';
 import { titleFrom } from '../title.ts';
+import type { LeaveOut } from './left-out.ts';
 
 export interface ForeignMessage {
   id: string;
@@ -14,6 +15,8 @@ export interface ForeignMessage {
   createdAtMs?: number;
   modelName?: string;
   attachments?: AttachedText[];
+  /** Whether it held an image or a file that stays behind. */
+  hadMedia?: boolean;
 }
 
 /** Another app's chat as its file has it: in any order, and with links that may dangle or go round. */
@@ -29,14 +32,16 @@ export interface ForeignChat {
 }
 
 /** `app` keeps different apps' ids apart. */
-export function toArchivedChat(app: string, chat: ForeignChat, nowMs: number): ArchivedChat {
-  const ordered = parentsFirst(chat.messages);
+export function toArchivedChat(app: string, chat: ForeignChat, leaveOut: LeaveOut, nowMs: number): ArchivedChat {
+  const ordered = parentsFirst(chat.messages.map(normalise));
   const times = ordered.flatMap((message) => message.createdAtMs ?? []).toSorted((a, b) => a - b);
   const createdAtMs = chat.createdAtMs ?? times[0] ?? chat.updatedAtMs ?? nowMs;
   const { messages, standIns } = keepVisible(ordered, createdAtMs);
   const opening = textOf(messages[0]?.parts ?? []);
   const title = chat.title?.replace(/\s+/g, ' ').trim().slice(0, MAX_TITLE_LENGTH).toWellFormed();
-  const systemMessage = ordered.find((message) => message.role === 'system' && hasContent(message));
+  const others = ordered.filter((message) => !isTurn(message.role) && message.role !== 'tool' && hasContent(message));
+  const systemMessage = chat.systemPrompt ? undefined : others.find((message) => message.role === 'system');
+  leaveOut('hidden', others.length - (systemMessage ? 1 : 0));
   return {
     id: `${app}:${chat.id || fingerprint(chat.createdAtMs ?? times[0] ?? title, opening)}`,
     title: title || titleFrom(opening),
@@ -59,6 +64,19 @@ const newest = (messages: ArchivedMessage[]): ArchivedMessage | undefined =>
 
 const hasContent = ({ parts, attachments }: ForeignMessage): boolean =>
   parts.some((part) => part.text.trim()) || Boolean(attachments?.length);
+
+const isTurn = (role: string): role is ArchivedMessage['role'] => role === 'user' || role === 'assistant';
+
+/** A question that was only an image keeps its place, so that its answer still follows a question. */
+function normalise(message: ForeignMessage): ForeignMessage {
+  const role = message.role.trim().toLowerCase();
+  const isOnlyMedia = role === 'user' && message.hadMedia && !hasContent(message);
+  return {
+    ...message,
+    role,
+    parts: isOnlyMedia ? [{ kind: 'text', text: '[Image or file, not imported]' }] : message.parts,
+  };
+}
 
 /** Every message once, older siblings first. An orphan, or the oldest message of a loop, starts a branch. */
 function parentsFirst(messages: ForeignMessage[]): ForeignMessage[] {
@@ -89,7 +107,7 @@ function keepVisible(ordered: ForeignMessage[], chatCreatedAtMs: number): Visibl
   for (const message of ordered) {
     const { id, role, modelName, attachments = [] } = message;
     const parentId = standIns.get(message.parentId) ?? null;
-    const isKept = (role === 'user' || role === 'assistant') && hasContent(message);
+    const isKept = isTurn(role) && hasContent(message);
     standIns.set(id, isKept ? id : parentId);
     if (!isKept) continue;
     const createdAtMs = message.createdAtMs ?? kept.get(parentId)?.createdAtMs ?? chatCreatedAtMs;

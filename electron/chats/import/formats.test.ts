@@ -96,6 +96,22 @@ it("reads llama.cpp's sessions with their system prompt and text files", async (
   expect(chats[0].messages[0].attachments).toMatchObject([{ name: 'tides.csv', text: 'high,06:12' }]);
 });
 
+it('keeps the place of a question that was only an image, and counts a message of an unknown role', () => {
+  const { leaveOut, describe } = createOmissions();
+  const said = (text) => [{ kind: 'text', text }];
+  const messages = [
+    { id: 'q', role: 'User', parts: [], hadMedia: true },
+    { id: 'n', parentId: 'q', role: 'narrator', parts: said('Meanwhile') },
+    { id: 'a', parentId: 'n', role: 'assistant', parts: said('A heron.') },
+  ];
+
+  expect(outline(toArchivedChat('app', { messages }, leaveOut, 0))).toEqual([
+    '[Image or file, not imported]',
+    '  A heron. *',
+  ]);
+  expect(describe()).toEqual(['1 hidden or system message']);
+});
+
 it('keeps every message once, parents first, however the links dangle or loop', () => {
   const links = fc.array(fc.tuple(fc.option(fc.nat(25)), fc.constantFrom('user', 'assistant', 'tool'), fc.nat(5)), {
     maxLength: 20,
@@ -109,7 +125,7 @@ it('keeps every message once, parents first, however the links dangle or loop', 
         createdAtMs,
         parts: [{ kind: 'text', text: 'Hello' }],
       }));
-      const { messages } = toArchivedChat('app', { messages: foreign }, 0);
+      const { messages } = toArchivedChat('app', { messages: foreign }, () => {}, 0);
       const ids = messages.map(({ id }) => id);
 
       expect(ids.toSorted()).toEqual(

@@ -198,7 +198,7 @@ it('changes nothing when it is cancelled on its own thread', async () => {
 it('hides what a killed import wrote, and clears it at the next', async () => {
   const { bring, chats, db, rowCounts } = start();
   const messages = [{ id: 'q', role: 'user', parts: [{ kind: 'text', text: 'Halfway' }] }];
-  await beginImport(db).add([toArchivedChat('app', { messages }, 0)]);
+  await beginImport(db).add([toArchivedChat('app', { messages }, () => {}, 0)]);
 
   expect([chats.list(9).chats, chats.search('halfway')]).toEqual([[], []]);
   await bring(sampleExport('jan'));

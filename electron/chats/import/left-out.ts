@@ -2,7 +2,7 @@ const NAMES = {
   media: ['image or recording', 'images and recordings'],
   file: ['attached file', 'attached files'],
   tool: ['tool call or result', 'tool calls and results'],
-  hidden: ['hidden message', 'hidden messages'],
+  hidden: ['hidden or system message', 'hidden and system messages'],
   emptyChat: ['empty chat', 'empty chats'],
   unknown: ['entry in an unknown format', 'entries in an unknown format'],
   brokenFile: ["file that isn't valid JSON", "files that aren't valid JSON"],

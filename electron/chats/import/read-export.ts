@@ -129,7 +129,7 @@ function refuseNewerArchive(record: unknown): void {
 function recognise(record: unknown, leaveOut: LeaveOut): FoundChat | null {
   for (const { key, app, read } of FORMATS) {
     const chat = read(record, leaveOut);
-    if (chat) return { app, chat: toArchivedChat(key, chat, Date.now()) };
+    if (chat) return { app, chat: toArchivedChat(key, chat, leaveOut, Date.now()) };
   }
   const own = archivedChatSchema.safeParse(record).data;
   return own ? { app: 'Headroom', chat: own } : null;

@@ -55,8 +55,9 @@ export default `
   CREATE VIRTUAL TABLE message_terms USING fts5(
     terms, content = '', contentless_delete = 1, tokenize = "ascii tokenchars '#$%&+<=>@^~'"
   );
-  -- Merging 8 segments at a time, not 4, takes a quarter off an import's indexing.
+  -- Merging later than the defaults makes a large import, and undoing one, much cheaper.
   INSERT INTO message_terms (message_terms, rank) VALUES ('automerge', 8);
+  INSERT INTO message_terms (message_terms, rank) VALUES ('deletemerge', 50);
   CREATE TRIGGER forget_terms AFTER DELETE ON messages BEGIN
     DELETE FROM message_terms WHERE rowid = old.id;
   END;

@@ -54,14 +54,11 @@ export const chatGpt: Format = {
     const listedUnder = new Map(
       nodes.flatMap(([key, node]) => node?.children.map((child) => [child, key] as const) ?? []),
     );
-    const messages = nodes.map(([key, node]): ForeignMessage => ({
-      id: key,
-      parentId: node?.parent ?? listedUnder.get(key),
-      role: node?.message?.author?.role ?? '',
-      parts: node?.message ? partsOf(node.message, leaveOut) : [],
-      createdAtMs: node?.message?.create_time,
-      modelName: node?.message?.metadata?.model_slug,
-    }));
+    const messages = nodes.map(([key, node]): ForeignMessage => {
+      const place = { id: key, parentId: node?.parent ?? listedUnder.get(key) };
+      return { ...place, ...(node?.message ? convert(node.message, leaveOut) : { role: '', parts: [] }) };
+    });
+    // Other JSON has a "mapping" too.
     if (messages.length > 0 && !messages.some((message) => message.role) && !chat.create_time) return null;
     return {
       id: chat.conversation_id ?? chat.id,
@@ -74,6 +71,18 @@ export const chatGpt: Format = {
     };
   },
 };
+
+function convert(message: Message, leaveOut: LeaveOut): Omit<ForeignMessage, 'id'> {
+  const { author, create_time: createdAtMs, content, metadata } = message;
+  const hasMedia = content?.content_type === 'multimodal_text' || Boolean(metadata?.attachments.length);
+  return {
+    role: author?.role ?? '',
+    parts: partsOf(message, leaveOut),
+    createdAtMs,
+    modelName: metadata?.model_slug,
+    hadMedia: hasMedia && !metadata?.is_visually_hidden_from_conversation,
+  };
+}
 
 function partsOf({ author, recipient = 'all', content, metadata }: Message, leaveOut: LeaveOut): AnswerPart[] {
   if (author?.role === 'tool' || recipient !== 'all') {

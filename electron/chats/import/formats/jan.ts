@@ -44,6 +44,7 @@ export const jan: Format = {
       role: line.role,
       parts: partsOf(line, leaveOut),
       createdAtMs: line.created_at,
+      hadMedia: line.content.some((piece) => piece.type === 'image_url'),
       modelName: assistant?.model?.id,
     }));
     return {

@@ -55,6 +55,7 @@ function convert(message: z.infer<typeof messageSchema>, leaveOut: LeaveOut): Fo
     parts: role === 'assistant' ? [reasoning, ...answered(content)] : [said(content)],
     createdAtMs: message.timestamp,
     modelName: message.model,
+    hadMedia: message.extra.length > 0,
     attachments: message.extra.flatMap((file) => (file.content ? attached(file.name ?? 'File', file.content) : [])),
   };
 }

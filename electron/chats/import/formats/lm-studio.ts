@@ -46,6 +46,7 @@ export const lmStudio: Format = {
           role: version.role ?? '',
           parts,
           modelName,
+          hadMedia: version.content.some((piece) => piece.type === 'file'),
         };
       });
       messages.push(...siblings);

@@ -9,7 +9,7 @@ const piecesSchema = listOf(z.object({ text: z.string() }));
 const messageSchema = z.object({
   parentId: id,
   role: text,
-  content: z.union([z.string(), piecesSchema.transform((pieces) => joined(pieces))]).optional(),
+  content: maybe(z.union([z.string(), piecesSchema.transform(joined)])),
   model: text,
   modelName: text,
   timestamp: time,
@@ -88,6 +88,7 @@ function convert(key: string, message: Message, leaveOut: LeaveOut): ForeignMess
     createdAtMs: message.timestamp,
     modelName: message.modelName ?? message.model,
     attachments,
+    hadMedia: message.files.length > 0,
   };
 }
 
