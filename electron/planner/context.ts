@@ -5,6 +5,7 @@ export const STARTING_CONTEXT_SIZE = 8192;
 /** An embedding model reads a whole text in one batch, so its context is dear. */
 const EMBEDDING_CONTEXT_SIZE = 2048;
 const SMALLEST_CONTEXT_SIZE = 512;
+const FORCED_CONTEXT_SIZE = 2048;
 /** The engine allocates its cache in steps of this many tokens. */
 export const CONTEXT_STEP = 256;
 
@@ -26,4 +27,10 @@ export function contextSizes(input: PlanInput): number[] {
   const smaller = [roundUp(input.neededContextSize ?? Infinity, CONTEXT_STEP)];
   for (let size = SMALLEST_CONTEXT_SIZE; size < wanted; size *= 2) smaller.push(size, size * 1.5);
   return [wanted, ...new Set(smaller.filter((size) => size < wanted).toSorted((a, b) => b - a))];
+}
+
+/** A model that is loaded anyway gets a context that a chat can use, since no smaller one makes it fit. */
+export function forcedContextSize(input: PlanInput): number {
+  const useful = Math.max(FORCED_CONTEXT_SIZE, 2 * (input.neededContextSize ?? 0));
+  return Math.min(input.settings.contextSize ?? roundUp(useful, CONTEXT_STEP), wantedContextSize(input));
 }

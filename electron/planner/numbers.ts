@@ -6,12 +6,13 @@ export const roundUp = (value: number, step: number): number => Math.ceil(value 
 
 export const range = (length: number): number[] => Array.from({ length }, (_, index) => index);
 
+export function allLowest<Item>(items: Item[], score: (item: Item) => number): Item[] {
+  const scores = items.map((item) => score(item));
+  const lowest = scores.reduce((least, each) => Math.min(least, each), Infinity);
+  return items.filter((_, index) => scores[index] === lowest);
+}
+
 /** The first of the items that score lowest. */
 export function minBy<Item>(items: Item[], score: (item: Item) => number): Item | undefined {
-  let best: { item: Item; score: number } | undefined;
-  for (const item of items) {
-    const itemScore = score(item);
-    if (!best || itemScore < best.score) best = { item, score: itemScore };
-  }
-  return best?.item;
+  return allLowest(items, score)[0];
 }

@@ -131,7 +131,7 @@ describe('memory', () => {
   test('"Load anyway" takes the leanest way and warns', () => {
     expect(plan('llama-8b', computer(3), { force: true })).toMatchObject({
       forced: true,
-      load: { mmap: true, contextSize: 512 },
+      load: { mmap: true, contextSize: 2048 },
     });
     expect(words('llama-8b', computer(3), { force: true })).toContain('loaded anyway');
   });
@@ -182,6 +182,12 @@ describe('settings', () => {
       cause: 'settings-incompatible',
       message: expect.stringContaining('your limit of 1.0 GB'),
     });
+  });
+
+  test('a chosen layer count gets the batch and cache with which it fits the card', () => {
+    const { load, predicted } = plan('llama-8b', computer(16, [card(4.9)]), { settings: { gpuLayers: 33 } });
+    expect(load.cacheType).toBe('q8_0');
+    expect(predicted.vramBytes).toBeLessThan(4.9 * GIB);
   });
 
   test('a backend that is not there is refused, but one whose probe crashed gives way', () => {

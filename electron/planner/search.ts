@@ -1,6 +1,6 @@
 import type { CacheType } from '../../native/host/protocol.ts';
 import { MIB } from '../contract/units.ts';
-import { contextSizes } from './context.ts';
+import { contextSizes, forcedContextSize } from './context.ts';
 import {
   firstRunBytes,
   type Footprint,
@@ -12,7 +12,7 @@ import {
   type Setup,
 } from './footprint.ts';
 import type { Layout, Model, Sizing } from './layout.ts';
-import { minBy, sum } from './numbers.ts';
+import { allLowest, minBy, sum } from './numbers.ts';
 import { layoutsFor } from './placement.ts';
 import { type Traffic, trafficOf, turnSeconds } from './speed.ts';
 import { cpuTarget, gpuTargets, type Target, vramCeilingBytes } from './targets.ts';
@@ -124,6 +124,11 @@ function score({ setup, layout, load, traffic }: Candidate): number {
 
 export const fits = (candidate: Candidate): boolean => candidate.missingRamBytes + candidate.missingVramBytes === 0;
 
+/** Only a layer count that the user chose can be past it. */
+function pastBudgetBytes({ setup: { target }, footprint }: Candidate): number {
+  return Math.max(sum(footprint.cardBytes) - sum(target.cards.map((card) => card.budgetBytes)), 0);
+}
+
 interface Round {
   contextSize: number;
   isLastResort: boolean;
@@ -164,9 +169,17 @@ function fittingOn(input: PlanInput, model: Model, target: Target, round: Round)
 function bestOfRound(input: PlanInput, model: Model, ranks: Target[][], round: Round): Candidate | undefined {
   for (const rank of ranks) {
     const fitting = rank.flatMap((target) => fittingOn(input, model, target, round));
-    if (fitting.length > 0) return minBy(fitting, score);
+    if (fitting.length > 0) return minBy(allLowest(fitting, pastBudgetBytes), score);
   }
   return undefined;
+}
+
+function nearestOfRound(input: PlanInput, model: Model, ranks: Target[][], round: Round): Candidate {
+  const all = ranks.flat().flatMap((target) => [...candidateGroups(input, model, target, round)].flat());
+  const leastPastCeiling = allLowest(all, (each) => each.missingVramBytes);
+  const nearest = minBy(leastPastCeiling, (each) => each.missingRamBytes);
+  if (!nearest) throw new Error('The CPU, or a chosen layer count, always gives a candidate.');
+  return nearest;
 }
 
 /** The fastest plan at the largest context that fits or, where none does, the one that comes nearest. */
@@ -181,12 +194,10 @@ export function search(input: PlanInput, model: Model): Candidate {
     // Most models fit at once, and most of the others not at all.
     if (index === 0 && !bestOfRound(input, model, ranks, leanest)) break;
   }
-  const all = ranks.flat().flatMap((target) => [...candidateGroups(input, model, target, leanest)].flat());
-  const leastOverCeiling = minBy(all, (each) => each.missingVramBytes)?.missingVramBytes;
-  const nearest = minBy(
-    all.filter((each) => each.missingVramBytes === leastOverCeiling),
-    (each) => each.missingRamBytes,
+  return nearestOfRound(
+    input,
+    model,
+    ranks,
+    input.force ? { ...leanest, contextSize: forcedContextSize(input) } : leanest,
   );
-  if (!nearest) throw new Error('The CPU, or a chosen layer count, always gives a candidate.');
-  return nearest;
 }
