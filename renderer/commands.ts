@@ -41,16 +41,15 @@ export function runCommand(id: CommandId): void {
   ACTIONS[id]();
 }
 
-/** Carries out shortcuts, and what the menus and the system ask for. */
-export async function listenForCommands(): Promise<void> {
-  window.addEventListener('keydown', runShortcut, { capture: true });
+/** Carries out what the menus and the system ask for. */
+export async function takeRequests(): Promise<void> {
   for await (const request of await rpc.app.requests()) {
     if (request.type === 'command') runCommand(request.id);
     else openModelFile(request.path).catch(toastError);
   }
 }
 
-function runShortcut(event: KeyboardEvent): void {
+export function runShortcut(event: KeyboardEvent): void {
   const id = commandForKey(event);
   if (!id) return;
   // Otherwise the menu would run it a second time.

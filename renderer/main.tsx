@@ -2,7 +2,7 @@ import { QueryClientProvider } from '@tanstack/react-query';
 import { createRoot } from 'react-dom/client';
 import { follow } from '../electron/contract/observable.ts';
 import { followShownChat, shownChat } from './chat/shown-chat.ts';
-import { listenForCommands } from './commands.ts';
+import { runShortcut, takeRequests } from './commands.ts';
 import { navigate } from './navigation.ts';
 import { queryClient, rpc } from './rpc.ts';
 import { showAppearance } from './settings/appearance.ts';
@@ -12,6 +12,7 @@ import { toastError } from './ui/toast.tsx';
 window.addEventListener('unhandledrejection', ({ reason }) => {
   if (reason?.name !== 'AbortError') toastError(reason);
 });
+window.addEventListener('keydown', runShortcut, { capture: true });
 followShownChat();
 
 // The first frame is the whole window, ready for a question. If the last chat can't be read, the rest still shows.
@@ -21,7 +22,7 @@ createRoot(document.querySelector('#root')!).render(
     <App />
   </QueryClientProvider>,
 );
-void listenForCommands();
+requestIdleCallback(takeRequests, { timeout: 500 });
 
 async function openLastChat(): Promise<void> {
   navigate({ chatId: await rpc.chats.lastOpen() });

@@ -5,8 +5,9 @@ import { Button } from '../ui/Button.tsx';
 import { useModelTraits } from './model.ts';
 
 export function ReasoningToggle({ view: { id: chatId, settings } }: { view: ChatView }) {
-  if (!useModelTraits()?.canToggleReasoning) return null;
-  const isOn = settings.reasoning ?? true;
+  const traits = useModelTraits();
+  if (!traits?.canToggleReasoning) return null;
+  const isOn = settings.reasoning ?? traits.reasonsByDefault;
   return (
     <Button
       variant="quiet"

@@ -1,0 +1,48 @@
+import { flushCompileCache } from 'node:module';
+import { join } from 'node:path';
+import { app, powerMonitor } from 'electron';
+import { locateRuntime } from '../runtime.ts';
+import { createServices, type Services } from '../services.ts';
+import { applyTheme, savedAppearance } from './appearance.ts';
+import { withUsableDatabase } from './database-dialog.ts';
+import { attachDesktop, windowPlace } from './desktop/index.ts';
+import { servePage } from './page.ts';
+import { askWindow, pageIsDrawn } from './requests.ts';
+import { createRouter } from './routes/index.ts';
+import { createSecretStore } from './secrets.ts';
+import { serveRoutes } from './transport.ts';
+import { createWindow } from './window.ts';
+
+export async function start(home: string): Promise<void> {
+  const surroundings = { home, runtime: locateRuntime(), secrets: createSecretStore(home), env: process.env };
+  const services = await withUsableDatabase(home, () => createServices(surroundings));
+  if (!services) return app.quit();
+  const { db, runtime } = services.core;
+  closeAtQuit(services);
+
+  servePage(join(import.meta.dirname, 'renderer'));
+  applyTheme(savedAppearance(db).get());
+  const window = createWindow(windowPlace(db));
+  serveRoutes(window.webContents, createRouter(services));
+  attachDesktop({
+    window,
+    db,
+    runtime,
+    openModel: (path) => askWindow({ type: 'open', path }),
+    send: (id) => askWindow({ type: 'command', id }),
+  });
+
+  await pageIsDrawn;
+  services.selection.restore();
+  void services.apiSwitch.resume();
+  powerMonitor.on('resume', () => services.engine.wake());
+  flushCompileCache();
+}
+
+/** Electron doesn't wait for a listener, so quitting is put off until everything is saved and stopped. */
+function closeAtQuit(services: Services): void {
+  app.once('will-quit', (event) => {
+    event.preventDefault();
+    void services.close().finally(() => app.exit());
+  });
+}
