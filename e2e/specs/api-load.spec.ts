@@ -38,13 +38,15 @@ async function round(client) {
 const residentMiB = (pid) => Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
 
 test('200 requests from 16 clients, some leaving early, each get their own text, and memory stays flat', async () => {
-  await using server = await serve([await knownTextModel(TEXT)]);
+  // V8 grows its space for new objects in steps that would look like a leak.
+  const env = { NODE_OPTIONS: '--max-semi-space-size=2' };
+  await using server = await serve([await knownTextModel(TEXT)], { env });
   await round(server.client);
   if (process.platform === 'linux') {
     const pids = [server.cli.process.pid, server.modelProcessId()];
     const warm = pids.map(residentMiB);
     await round(server.client);
-    pids.forEach((pid, index) => expect(residentMiB(pid) - warm[index]).toBeLessThan(40));
+    pids.forEach((pid, index) => expect(residentMiB(pid) - warm[index]).toBeLessThan(25));
   }
   expect(server.cli.ofType('started')).toHaveLength(1);
   expect(server.cli.stderr).not.toMatch(/Error|MaxListeners/);

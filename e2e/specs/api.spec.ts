@@ -137,6 +137,11 @@ test.describe('with models whose answer is known', () => {
       status: 400,
       param: 'model',
     });
+    const huge = chat({ messages: [{ role: 'user', content: 'long '.repeat(1e6) }] });
+    await expect(huge).rejects.toMatchObject({
+      code: 'context_length_exceeded',
+      message: expect.stringContaining('characters'),
+    });
     await expect(client.responses.create({ model: 'rivers', input: 'a' })).rejects.toMatchObject({
       status: 404,
       code: 'unknown_url',

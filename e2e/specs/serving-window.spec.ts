@@ -69,7 +69,10 @@ test('a server’s models join the picker, marked as remote, and a cut answer ke
 
   await app.button('New chat').click();
   await app.button('Choose a model').first().click();
-  await app.page.getByText(/far-away.*Leaves this computer/).last().click();
+  await app.page
+    .getByText(/far-away.*Leaves this computer/)
+    .last()
+    .click();
   await app.send('Count.');
   await expect(app.answers).toContainText(numberedWords(3));
   await server.cli.stop('SIGKILL');

@@ -5,6 +5,7 @@ import type { EngineApi, ModelChoice } from '../engine/engine-api.ts';
 import { type Access, refuseStrangers, requireKey } from './access.ts';
 import { ApiError, toApiError } from './errors.ts';
 import type { OfferedModel, OfferedModels } from './offered-models.ts';
+import { refuseHopelessPrompt } from './prompt-size.ts';
 import { type Reply, replyStreamed, replyWhole } from './replies/answer.ts';
 import { embeddingsReply } from './replies/embeddings.ts';
 import { chatFormat, completionFormat, type ReplyFormat } from './replies/format.ts';
@@ -34,12 +35,14 @@ export function createRoutes(options: ApiOptions): Hono {
   async function answer(context: Context, generation: Generation, format: ReplyFormat): Promise<Response> {
     const { name, path } = await models.find(generation.model, 'chat');
     const { signal } = context.req.raw;
+    const choice = { ...load, path };
+    await refuseHopelessPrompt(engine, choice, generation.request);
     const reply: Reply = {
       model: name,
       format,
       async generate(listener) {
         const tellBoth = (event: AnswerEvent): void => [listener, onEvent].forEach((tell) => tell?.(event));
-        const summary = await engine.answer({ ...load, path }, generation.request, { signal, onEvent: tellBoth });
+        const summary = await engine.answer(choice, generation.request, { signal, onEvent: tellBoth });
         // Half an answer must not pass for a whole one.
         if (summary.stopReason === 'stopped') throw new ApiError(503, 'cancelled', 'The answer was stopped.');
         return summary;

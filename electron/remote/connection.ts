@@ -90,7 +90,9 @@ function refusal(server: Connection, { status, headers }: Response, body: unknow
   const said = quote(complaintSchema.safeParse(body).data, server);
   if (status === 401 || status === 403) {
     const problem = server.key ? 'refused the key' : 'needs a key';
-    return remoteFailure(`${name} ${problem}. Copy it from the server, and enter it in Settings.${status === 403 ? said : ''}`);
+    return remoteFailure(
+      `${name} ${problem}. Copy it from the server, and enter it in Settings.${status === 403 ? said : ''}`,
+    );
   }
   if (status === 429) {
     const seconds = Number(headers.get('retry-after'));

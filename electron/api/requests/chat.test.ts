@@ -71,6 +71,7 @@ describe('a chat request', () => {
 
   it.each([
     ['messages', { messages: [] }],
+    ['messages', { messages: Array(4097).fill(user) }],
     ['messages[0].role', { messages: [{ role: 'function', content: '' }] }],
     ['messages[0].content', { messages: [{ role: 'user', content: 5 }] }],
     ['messages[1].tool_call_id', { messages: [user, result('a')] }],

@@ -6,6 +6,9 @@ import { requireEnforceable } from './json-schema.ts';
 import { messageSchema, toConversation } from './messages.ts';
 import { toOfferedTools, toolChoiceSchema, toolsSchema } from './tools.ts';
 
+/** llama.cpp's tokenizer takes time with the square of a prompt's control tokens. */
+const MAX_MESSAGES = 4096;
+
 const responseFormatSchema = z.discriminatedUnion('type', [
   z.strictObject({ type: z.enum(['text', 'json_object']) }),
   z.object({
@@ -16,7 +19,7 @@ const responseFormatSchema = z.discriminatedUnion('type', [
 
 const chatSchema = nullAsAbsent(
   generationSchema.extend({
-    messages: z.array(messageSchema).min(1),
+    messages: z.array(z.unknown()).min(1).max(MAX_MESSAGES).pipe(z.array(messageSchema)),
     max_completion_tokens: z.int().min(1).optional(),
     response_format: responseFormatSchema.optional(),
     tools: toolsSchema.optional(),

@@ -48,7 +48,10 @@ export const generationSchema = z.strictObject({
   model: modelField,
   stream: z.boolean().optional(),
   stream_options: z.object({ include_usage: z.boolean().nullish() }).optional(),
-  max_tokens: z.int().min(1).or(z.literal(-1)).optional(),
+  max_tokens: z
+    .int()
+    .refine((count) => count > 0 || count === -1, 'Give a number above 0.')
+    .optional(),
   stop: oneOrMany(z.array(z.string()).max(MAX_STOP_STRINGS)).optional(),
   seed: z.number().refine(Number.isInteger, 'Give a whole number.').optional(),
   temperature: sampling.temperature,
