@@ -54,9 +54,7 @@ for (const [name, { signal, words }] of Object.entries(FAULTS)) {
   });
 }
 
-test('the panel explains an answer that could not be saved, gives a clean report, and Retry ends it', async ({
-  launch,
-}) => {
+test('the panel explains crashes that had no cure, gives a clean report, and Retry ends it', async ({ launch }) => {
   const app = await launchWithModel(launch);
   const { page, panel } = app;
   await app.send(QUESTION);

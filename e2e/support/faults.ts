@@ -26,25 +26,12 @@ export function strike(run: RunningCli, signal: NodeJS.Signals): void {
   process.kill(run.ofType('started').at(-1).pid, signal);
 }
 
-function listProcesses(): { pid: number; parent: number; residentKiB: number; command: string }[] {
-  const table = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,ppid=,rss=,args='], { encoding: 'utf8' });
-  return [...table.matchAll(/^\s*(\d+)\s+(\d+)\s+(\d+) (.*)$/gm)].map(([, pid, parent, rss, command = '']) => ({
-    pid: Number(pid),
-    parent: Number(parent),
-    residentKiB: Number(rss),
-    command,
-  }));
-}
-
 /** The living model processes, of one owner or of any. */
 export function modelProcesses(ownerPid?: number): number[] {
-  return listProcesses()
-    .filter(({ parent, command }) => command.endsWith('host.js') && parent === (ownerPid ?? parent))
-    .map(({ pid }) => pid);
-}
-
-export function residentMiB(pid: number): number {
-  return (listProcesses().find((found) => found.pid === pid)?.residentKiB ?? Number.NaN) / 1024;
+  const table = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,ppid=,args='], { encoding: 'utf8' });
+  return [...table.matchAll(/^\s*(\d+)\s+(\d+) .*host\.js$/gm)]
+    .filter(([, , parent]) => ownerPid === undefined || Number(parent) === ownerPid)
+    .map(([, pid]) => Number(pid));
 }
 
 /** The environment in which a large cache takes far more memory than was planned. */

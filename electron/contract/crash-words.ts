@@ -13,7 +13,7 @@ export interface CrashWords {
 type Explanation = Omit<CrashWords, 'exit'>;
 
 const LIGHTEN_LOAD = 'Close other apps or choose a smaller model.';
-const UPDATE_DRIVER = 'Update your graphics driver. If this keeps happening, restart the computer.';
+const UPDATE_DRIVER = 'Update your graphics driver, then restart the computer.';
 
 const CAUSES: Record<Cause, Explanation> = {
   'split-input-overflow': {
@@ -53,11 +53,11 @@ const CAUSES: Record<Cause, Explanation> = {
   },
   'engine-hang': {
     happened: 'The engine stopped making progress.',
-    advice: 'Close other busy apps and try again. If the model runs on the GPU, update your graphics driver.',
+    advice: 'Close other busy apps. If the model runs on the GPU, update your graphics driver.',
   },
   unknown: {
     happened: 'The engine stopped and left no sign of why.',
-    advice: 'Try again or choose another model. If it keeps happening, save the report and add it to a bug report.',
+    advice: 'Choose another model, or save the crash report and add it to a bug report.',
   },
 };
 
@@ -82,7 +82,7 @@ const OBSERVATIONS: Record<Observation, Partial<CrashWords>> = {
 
 const ENDED_FROM_OUTSIDE: Explanation = {
   happened: 'Something outside Headroom ended the model process.',
-  advice: 'If you did not end it yourself, check whether a clean-up or security tool did.',
+  advice: 'Check whether a clean-up or security tool is ending it.',
 };
 
 export const PHASE_WORDS: Record<Phase, string> = {

@@ -27,6 +27,11 @@ export function AdvancedSettings() {
   return saved ? <SettingsForm saved={saved} /> : null;
 }
 
+/** The form unfolds at the end of a popover that may already fill the window. */
+function reveal(form: HTMLFormElement | null): void {
+  form?.scrollIntoView({ block: 'nearest' });
+}
+
 function SettingsForm({ saved }: { saved: LoadSettings }) {
   const [edits, setEdits] = useState<LoadSettings>({});
   const draft = { ...saved, ...edits };
@@ -43,7 +48,7 @@ function SettingsForm({ saved }: { saved: LoadSettings }) {
   };
 
   return (
-    <form onSubmit={submit} className="grid grid-cols-2 gap-3 pt-1">
+    <form ref={reveal} onSubmit={submit} className="grid scroll-mb-4 grid-cols-2 gap-3 pt-1">
       <Select
         label="Backend"
         options={BACKEND_OPTIONS}

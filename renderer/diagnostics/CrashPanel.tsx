@@ -79,12 +79,15 @@ function Summary({ report, crash }: ReportProps) {
         <p>{whatHeadroomDid(report)}</p>
       </Part>
       <Part title="What you can do">
-        <p>{report.outcome === 'recovered' ? `Nothing is needed now. ${advice}` : advice}</p>
+        <p>{report.outcome === 'recovered' ? inCaseItReturns(advice) : advice}</p>
         {report.outcome === 'recovered' && cure && <CureNotice cure={cure} />}
       </Part>
     </>
   );
 }
+
+const inCaseItReturns = (advice: string): string =>
+  `Nothing is needed now. If it keeps happening, ${advice.charAt(0).toLowerCase()}${advice.slice(1)}`;
 
 function whatHeadroomDid({ attempts, outcome }: CrashReport): string {
   const actions = [...new Set(attempts.flatMap(({ action }) => action ?? []))];
