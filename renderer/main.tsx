@@ -7,6 +7,7 @@ import { navigate } from './navigation.ts';
 import { queryClient, rpc } from './rpc.ts';
 import { showAppearance } from './settings/appearance.ts';
 import { App } from './shell/App.tsx';
+import { Boundary } from './shell/Boundary.tsx';
 import { toastError } from './ui/toast.tsx';
 
 window.addEventListener('unhandledrejection', ({ reason }) => {
@@ -19,7 +20,9 @@ followShownChat();
 await Promise.all([rpc.app.appearance().then(showAppearance), openLastChat()]).catch(toastError);
 createRoot(document.querySelector('#root')!).render(
   <QueryClientProvider client={queryClient}>
-    <App />
+    <Boundary>
+      <App />
+    </Boundary>
   </QueryClientProvider>,
 );
 requestIdleCallback(takeRequests, { timeout: 500 });

@@ -119,6 +119,16 @@ test('editing and regenerating make branches, and each chat has its own settings
     await app.button('Done').click();
   });
 
+  await test.step('a pasted file is attached, and can be removed', async () => {
+    await composer.evaluate((element) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.items.add(new File(['print(1)'], 'script.py'));
+      element.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true }));
+    });
+    await app.button('Remove script.py').click();
+    await expect(page.getByRole('list', { name: 'Attachments' })).toBeHidden();
+  });
+
   await test.step('a picture and a huge file are refused', async () => {
     const picture = join(tempFolder(), 'photo.png');
     await page.screenshot({ path: picture });
@@ -162,7 +172,9 @@ test('a long chat opens at its end, and streaming leaves the reader where they a
   expect(await app.answers.count()).toBeLessThan(20);
 
   const lines = numberedWords(400).replaceAll(' ', '\n\n');
-  await app.useModel(await knownTextModel(lines, { name: 'lines', weightMiB: 512 }));
+  await app.useModel(
+    await knownTextModel(lines, { name: 'lines', weightMiB: 512, metadata: { 'llama.context_length': 768 } }),
+  );
   await app.send('Count.');
   await expect(newest.locator('p').nth(25)).toBeInViewport();
   await conversation.hover();

@@ -1,8 +1,10 @@
 import { once } from 'node:events';
-import { copyFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { pathToFileURL } from 'node:url';
 import { expect } from '@playwright/test';
+import { root } from '../../scripts/lib/paths.js';
 import { test } from '../support/app.ts';
 import { tempFolder } from '../support/cli.ts';
 import { knownTextModel, numberedWords } from '../support/known-text.ts';
@@ -88,6 +90,15 @@ test('Stop keeps the text, Continue goes on from it, and a killed app keeps all 
     await expect(app.page.getByTestId('plan-badge')).toHaveText('Not loaded');
   });
 
+  await test.step('Stop acts while a long prompt is being read', async () => {
+    await app.send('Read all of this. '.repeat(1000));
+    await expect(app.answers).toContainText('Reading the chat');
+    await app.button('Stop').click();
+    await expect(app.button('Continue')).toBeVisible();
+    await expect(app.answers).toHaveText('');
+    await app.button('New chat').click();
+  });
+
   await app.send('Count.');
   await growsPast(20);
   await app.page.keyboard.press('Escape');
@@ -135,6 +146,30 @@ test('a model past the memory ceiling says what is missing, and loads anyway whe
   await app.button('Load anyway').click();
 
   await expect(app.answers).toHaveText([RIVERS]);
+});
+
+test('a damaged database is set aside only after the user agrees', async ({ launch }) => {
+  const home = tempFolder();
+  // Playwright can't press a native dialog's buttons, so this app answers it and then starts Headroom.
+  const appFolder = tempFolder();
+  const entry = `
+    import { writeFileSync } from 'node:fs';
+    import { dialog } from 'electron';
+    writeFileSync(process.env.HEADROOM_HOME + '/headroom.db', 'Not a database. '.repeat(100));
+    dialog.showMessageBox = async (asked) => ({ response: 0, asked: (globalThis.asked = asked) });
+    await import('${pathToFileURL(join(root, 'dist', 'main.js'))}');`;
+  writeFileSync(join(appFolder, 'main.mjs'), entry);
+  writeFileSync(join(appFolder, 'package.json'), JSON.stringify({ main: 'main.mjs' }));
+  symlinkSync(join(root, 'assets'), join(appFolder, 'assets'), 'junction');
+
+  const app = await launch({ home, appFolder });
+
+  expect(await app.electron.evaluate(() => globalThis.asked)).toMatchObject({
+    detail: expect.stringContaining('is damaged'),
+    buttons: ['Start with an empty history', 'Quit'],
+  });
+  const kept = readdirSync(home).find((name) => /set-aside.*\.db$/.test(name));
+  expect(readFileSync(join(home, kept), 'utf8')).toContain('Not a database.');
 });
 
 test('a real model answers a factual question and remembers the turn before', async ({ launch }) => {

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { BrowserWindow, type ContextMenuParams, Menu, nativeTheme, type Rectangle } from 'electron';
+import { BrowserWindow, type ContextMenuParams, dialog, Menu, nativeTheme, type Rectangle } from 'electron';
 import { backgroundColor } from './appearance.ts';
 import { PAGE_URL } from './page.ts';
 
@@ -23,9 +23,8 @@ export function createWindow(place: Partial<Rectangle>): BrowserWindow {
   nativeTheme.on('updated', repaint);
   window.on('closed', () => nativeTheme.off('updated', repaint));
   window.webContents.on('context-menu', (_event, clicked) => showTextMenu(clicked));
-  // Chats and the model live in the main process, so a page that dies loses nothing by starting again.
   window.webContents.on('render-process-gone', (_event, { reason }) => {
-    if (reason === 'crashed' || reason === 'killed' || reason === 'oom') window.reload();
+    if (reason !== 'clean-exit') void offerReload(window);
   });
   void window.loadURL(PAGE_URL);
   return window;
@@ -35,4 +34,18 @@ function showTextMenu({ isEditable, selectionText }: ContextMenuParams): void {
   if (!isEditable && !selectionText) return;
   const roles = isEditable ? (['cut', 'copy', 'paste', 'selectAll'] as const) : (['copy'] as const);
   Menu.buildFromTemplate(roles.map((role) => ({ role }))).popup();
+}
+
+/** Chats and the model live in the main process, so a page that dies loses nothing. */
+async function offerReload(window: BrowserWindow): Promise<void> {
+  const { response } = await dialog.showMessageBox(window, {
+    type: 'warning',
+    message: "Headroom's window stopped working",
+    detail: 'Your chats are saved.',
+    buttons: ['Reload', 'Quit'],
+    cancelId: 1,
+  });
+  if (window.isDestroyed()) return;
+  if (response === 0) window.reload();
+  else window.close();
 }

@@ -1,10 +1,11 @@
 import { attachFiles } from '../chat/attach.ts';
 import { navigate, openScreen } from '../navigation.ts';
 import { pathOfFile, rpc } from '../rpc.ts';
-import { toast } from '../ui/toast.tsx';
+import { dismissFailures, toast } from '../ui/toast.tsx';
 
 /** Loads the models and imports the chats among these paths, and returns the rest. */
 async function openKnown(paths: string[], expectModels: boolean): Promise<string[]> {
+  dismissFailures();
   const { models, exports, documents, refusals } = await rpc.app.open({ paths, expectModels });
   for (const refusal of refusals) toast(refusal, { tone: 'danger' });
   if (models.length > 0) openScreen('chat');

@@ -27,6 +27,12 @@ export function toastError(error: unknown): void {
   toast(toFailure(error).message, { tone: 'danger' });
 }
 
+/** Clears earlier failures when the user tries again. */
+export function dismissFailures(): void {
+  const failures = queue.visibleToasts.filter(({ content }) => content.tone === 'danger');
+  for (const { key } of failures) queue.close(key);
+}
+
 export function Toasts() {
   return (
     <ToastRegion queue={queue} className="fixed top-14 right-4 z-50 flex w-88 flex-col gap-2 outline-none">

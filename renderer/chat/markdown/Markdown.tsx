@@ -1,6 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
-import { memo, useMemo } from 'react';
+import { useMemo } from 'react';
 import { Streamdown, type StreamdownProps } from 'streamdown/core';
+import { Boundary } from '../../shell/Boundary.tsx';
 import { classes } from '../../ui/classes.ts';
 import { withDoubleDollars } from './dollars.ts';
 import { ELEMENTS } from './elements.tsx';
@@ -12,6 +13,8 @@ type RehypePlugins = NonNullable<StreamdownProps['rehypePlugins']>;
 /** Unfinished emphasis and code are closed while text streams. Nothing is hidden. */
 const WHILE_GROWING = { htmlTags: false, linkMode: 'text-only' } as const;
 
+const MAX_TYPESET_CHARACTERS = 200_000;
+
 interface Props {
   text: string;
   isGrowing: boolean;
@@ -20,8 +23,23 @@ interface Props {
   className?: string;
 }
 
-/** Model text as Markdown. Streamdown's core has no HTML parser, so markup in the text stays text. */
-export const Markdown = memo(function Markdown({ text, isGrowing, seams = [], className }: Props) {
+/** Model text as Markdown, or as it is where it is too long or too deeply nested to typeset. */
+export function Markdown(props: Props) {
+  const plain = (
+    <p dir="auto" className={classes('wrap-anywhere whitespace-pre-wrap', props.className)}>
+      {props.text}
+    </p>
+  );
+  if (props.text.length > MAX_TYPESET_CHARACTERS) return plain;
+  return (
+    <Boundary fallback={plain}>
+      <Typeset {...props} />
+    </Boundary>
+  );
+}
+
+/** Streamdown's core has no HTML parser, so markup in the text stays text. */
+function Typeset({ text, isGrowing, seams = [], className }: Props) {
   const source = withDoubleDollars(text);
   const math = useWhenNeeded('math', source.includes('$$'), () => import('./math.ts'));
   const highlight = useWhenNeeded('highlight', /```|~~~/.test(source), () => import('rehype-highlight'));
@@ -48,7 +66,7 @@ export const Markdown = memo(function Markdown({ text, isGrowing, seams = [], cl
       {source}
     </Streamdown>
   );
-});
+}
 
 /** A heavy library, loaded by the first text that needs it. */
 function useWhenNeeded<Module>(name: string, isNeeded: boolean, load: () => Promise<Module>): Module | undefined {
