@@ -83,7 +83,7 @@ export const FAULTS: Sign[] = [
       /IncompatibleDriver|INCOMPATIBLE_DRIVER|Error(Extension|Feature|Layer)NotPresent/,
       /(createInstance|createDevice|enumeratePhysicalDevices)\w*: Error/,
       /Vulkan 1\.\d required|does not support 16-bit storage|what\(\):\s+Unsupported device/i,
-      /ggml_metal_(library_)?(init|load_library|library_compile_all): (error: |failed to build)/,
+      /ggml_metal_(library_)?(init|load_library|library_compile_all): (error: |failed to build|load pipeline error)/,
       /failed to (initialize the Metal library|create command queue)/,
       /No device of requested type available/,
     ],
@@ -97,7 +97,7 @@ export const FAULTS: Sign[] = [
       /Memory access fault by GPU|HSA_STATUS_ERROR_(MEMORY|EXCEPTION|ILLEGAL)|GPUVM fault|hub\d?\] .*page fault/,
       /CallbackError(PageFault|InvalidResource)|GPU Address Fault/,
       /Compute pipeline creation failed|createComputePipelines?: Error|Shared memory size too small/i,
-      /failed to (compile pipeline|create pipeline state)|load pipeline error|kernel not found in any metal library/,
+      /failed to (compile pipeline|create pipeline state)|kernel not found in any metal library/,
       /ggml_vulkan: Error: Missing op|ggml_\w*(metal|cuda)\w*: (error: )?(unsupported op|op not supported)/,
     ],
   },
@@ -154,7 +154,10 @@ export const FAULTS: Sign[] = [
 export const HEADLINES: Sign[] = [
   {
     cause: 'cpu-unsupported',
-    patterns: [/illegal (hardware )?instruction|\bSIGILL\b|invalid opcode|0xc000001d/i],
+    patterns: [
+      /illegal (hardware )?instruction|\bSIGILL\b|invalid opcode|0xc000001d/i,
+      /cpu feature \w+ was required|(CPU|processor) (does not|doesn't) (support|have) (AVX|SSE|FMA|F16C)/i,
+    ],
   },
   {
     cause: 'gpu-out-of-memory',
@@ -194,6 +197,11 @@ export const HEADLINES: Sign[] = [
     patterns: [/failed to read (header|key-value pairs|tensor (info|data))/],
   },
   {
+    cause: 'model-unsupported',
+    // The file was read, and its metadata is not what this engine expects.
+    patterns: [/ASSERT.*(GGUF_TYPE_|\bhparams\.|\bvocab\b|id_to_token)/],
+  },
+  {
     cause: 'settings-incompatible',
     patterns: [/ASSERT.*\b(n_u?batch|n_outputs|n_ctx|cparams|type_[kv]|pooling_type|split_mode)\b/],
   },
@@ -209,7 +217,7 @@ export const WARNINGS: Sign[] = [
       /(failed to|unable to|could not|cannot|can't) (load|find|open) ((shared|dynamic|native) )?(library|DLL)/i,
       /(symbol|entry ?point|function '\w+'|\.so[.\d]* =>) not found|DllNotFound|UnsatisfiedLink|DLL load failed/i,
       /(shared|dynamic|native) library .*(not found|cannot be loaded)/i,
-      /not a valid Win32 application|wrong ELF class|incompatible architecture|prebuilt binary was not found/i,
+      /not a valid Win32 application|wrong ELF class|incompatible architecture|(prebuilt binary was|backend) not found/i,
     ],
   },
   {
@@ -228,6 +236,9 @@ export const WARNINGS: Sign[] = [
   },
   {
     cause: 'settings-incompatible',
-    patterns: [/failed to find (a memory slot|KV cache slot)|could not find a KV slot/],
+    patterns: [
+      /failed to find (a memory slot|KV cache slot)|could not find a KV slot/,
+      /(increase|increasing) (the )?(KV cache|context|batch) size|exceeds? the (available )?context (size|window)/i,
+    ],
   },
 ];
