@@ -34,6 +34,10 @@ export interface Additions {
   memory(context: AddonContext): MemoryBreakdown;
   /** Bytes a second that a matrix-vector product reads on a GPU, or with -1 on the CPU. */
   measureBandwidth(gpuIndex: number, threads: number): number;
+  /** `decodeBatch` on this thread. On a GPU it returns early, and sampling waits for the result. */
+  decodeNow(context: AddonContext): void;
+  /** `sampleToken` on this thread. */
+  sampleNow(context: AddonContext, output: number, sampler: AddonSampler): number;
   /** Makes the running `decodeBatch` reject at the next operation that the CPU computes. */
   interrupt(context: AddonContext): void;
   /** On Linux, has the kernel end this process with its parent, which works even while it is frozen. */

@@ -2,6 +2,9 @@ import type { Drafter } from './drafting.ts';
 import type { Sampler } from './sampler.ts';
 import type { Sequence } from './sequence.ts';
 
+/** After a step this short, the next may block the process, which then can't hear Stop. */
+const QUICK_STEP_MS = 200;
+
 export interface Generation {
   sequence: Sequence;
   sampler: Sampler;
@@ -28,11 +31,13 @@ export async function* generate({
   drafter?.push(token);
   yield token;
 
+  let ms = Infinity;
   while (sequence.length < contextSize) {
     const startedAt = performance.now();
     const draft = drafter?.draft(Math.min(contextSize - sequence.length, batchSize) - 1) ?? [];
-    const outputs = await sequence.append([token, ...draft], 1 + draft.length);
-    const ms = performance.now() - startedAt;
+    // A draft's batch may need a new shader, and so be slow.
+    const isQuick = ms < QUICK_STEP_MS && draft.length === 0;
+    const outputs = await sequence.append([token, ...draft], 1 + draft.length, { isQuick });
 
     let accepted = 0;
     for (const next of outputs) {
@@ -43,6 +48,7 @@ export async function* generate({
       accepted++;
     }
     sequence.truncate(sequence.length - (draft.length - accepted));
+    ms = performance.now() - startedAt;
     drafter?.recordStep({ drafted: draft.length, accepted, ms });
   }
 }

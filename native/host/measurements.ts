@@ -40,7 +40,10 @@ export async function timeModel(
   sequence.clear();
 
   const startedAt = performance.now();
-  const output = await sequence.read(prompt, { onProgress: (ratio) => report({ type: 'reading', ratio }) });
+  const output = await sequence.read(prompt, {
+    isReusable: false,
+    onProgress: (ratio) => report({ type: 'reading', ratio }),
+  });
   const readAt = performance.now();
   const tokens = generate({ ...options, sequence, sampler, output });
   await tokens.next();

@@ -83,7 +83,7 @@ export interface HostCalls {
   embed(texts: string[]): Promise<{ vectors: number[][]; tokens: number } | Refusal>;
   /** The likeliest next tokens and their probabilities, with the prompt evaluated from scratch as `answer` would. */
   nextTokens(request: AnswerRequest): Promise<[token: number, probability: number][] | Refusal>;
-  /** Times a prompt of that many tokens and a fixed number of generated ones, without drafting. */
+  /** Times a prompt of that many tokens and a fixed number of generated ones, without drafting or a saved state. */
   time(options: {
     promptTokens: number;
     tokens: number;

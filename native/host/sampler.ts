@@ -74,7 +74,9 @@ export class Sampler {
   }
 
   async pick(output: number): Promise<number> {
-    const token = await this.#parts.context.sampleToken(output, this.#native);
+    const { addon, context } = this.#parts;
+    const token =
+      addon.headroom?.sampleNow(context, output, this.#native) ?? (await context.sampleToken(output, this.#native));
     if (token < 0) throw new Error('Failed to sample a token');
     return token;
   }

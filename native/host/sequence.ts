@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Addon, AddonCheckpoint, AddonContext } from './addon.ts';
 
 const ID = 0;
@@ -17,6 +18,8 @@ export interface SequenceShape {
 export interface ReadOptions {
   signal?: AbortSignal;
   onProgress?: (ratio: number) => void;
+  /** Whether a later prompt may go on from this one. */
+  isReusable?: boolean;
 }
 
 /** The tokens that the context has evaluated. It reuses as many as it can for each new prompt. */
@@ -65,10 +68,11 @@ export class Sequence {
   }
 
   /** Evaluates the rest of `prompt` and returns the output that predicts the next token. */
-  async read(prompt: number[], { signal, onProgress }: ReadOptions = {}): Promise<number> {
+  async read(prompt: number[], { signal, onProgress, isReusable = true }: ReadOptions = {}): Promise<number> {
     const start = this.length;
     const forgets = this.#isRecurrent || this.#shape.slidingWindow !== undefined;
-    const saveAt = forgets && prompt.length >= MIN_CHECKPOINT_TOKENS ? prompt.length - UNSTABLE_TAIL_TOKENS : -1;
+    const saveAt =
+      isReusable && forgets && prompt.length >= MIN_CHECKPOINT_TOKENS ? prompt.length - UNSTABLE_TAIL_TOKENS : -1;
     for (;;) {
       signal?.throwIfAborted();
       if (this.length === saveAt) await this.#saveCheckpoint();
@@ -80,13 +84,13 @@ export class Sequence {
   }
 
   /** Evaluates one batch and returns the outputs of its last `outputCount` tokens. */
-  async append(tokens: number[], outputCount: number): Promise<Uint32Array> {
+  async append(tokens: number[], outputCount: number, { isQuick = false } = {}): Promise<Uint32Array> {
     const wanted = Uint32Array.from({ length: outputCount }, (_, index) => tokens.length - outputCount + index);
     this.#context.initBatch(tokens.length);
     const outputs = this.#context.addToBatch(ID, this.length, Uint32Array.from(tokens), wanted);
     this.#isDecoding = true;
     try {
-      await this.#context.decodeBatch();
+      await this.#decode(isQuick);
     } catch (error) {
       // llama.cpp takes a failed batch out of the cache, but recurrent state may be half written.
       if (this.#isRecurrent) this.clear();
@@ -118,6 +122,15 @@ export class Sequence {
     this.#dropCheckpoint();
     this.#context.disposeSequence(ID);
     this.#tokens = [];
+  }
+
+  /** Waking another thread, and being woken by it, would take a tenth of a fast GPU's step. */
+  #decode(isQuick: boolean): Promise<void> {
+    const { headroom } = this.#addon;
+    if (!isQuick || !headroom) return this.#context.decodeBatch();
+    headroom.decodeNow(this.#context);
+    // Messages, Stop among them, get their turn while the GPU works.
+    return setImmediate();
   }
 
   get #oldestPosition(): number {

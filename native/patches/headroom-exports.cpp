@@ -1,6 +1,8 @@
 // What the model process calls as `addon.headroom`. native/host/addon.ts has the types.
 #include <chrono>
 #include <csignal>
+#include <memory>
+#include <stdexcept>
 
 #ifdef __linux__
 #include <sys/prctl.h>
@@ -8,6 +10,7 @@
 
 #include "AddonContext.h"
 #include "ggml-cpp.h"
+#include "ggml-cpu.h"
 #include "headroom.h"
 #include "llama-context.h"
 
@@ -112,17 +115,56 @@ double readWeights(ggml_backend_t backend, int64_t rows) {
     }
 }
 
+double cpuBandwidth(int threads) {
+    auto params = ggml_threadpool_params_default(threads);
+    const std::unique_ptr<ggml_threadpool, decltype(&ggml_threadpool_free)> pool(
+        cpuFunction<decltype(ggml_threadpool_new)>("ggml_threadpool_new")(&params),
+        cpuFunction<decltype(ggml_threadpool_free)>("ggml_threadpool_free")
+    );
+    const ggml_backend_ptr backend(ggml_backend_init_by_type(GGML_BACKEND_DEVICE_TYPE_CPU, nullptr));
+    cpuFunction<decltype(ggml_backend_cpu_set_n_threads)>("ggml_backend_set_n_threads")(backend.get(), threads);
+    cpuFunction<decltype(ggml_backend_cpu_set_threadpool)>("ggml_backend_cpu_set_threadpool")(backend.get(), pool.get());
+    return readWeights(backend.get(), 65536); // 144 MiB
+}
+
+double gpuBandwidth(int index) {
+    const ggml_backend_ptr backend(ggml_backend_dev_init(listGpus().at(index), nullptr));
+    return backend ? readWeights(backend.get(), 131072) : 0;
+}
+
 Napi::Value measureBandwidth(const Napi::CallbackInfo& info) {
     const int gpuIndex = info[0].As<Napi::Number>().Int32Value();
-    const bool onCpu = gpuIndex < 0;
+    const int threads = info[1].As<Napi::Number>().Int32Value();
+    return Napi::Number::New(info.Env(), gpuIndex < 0 ? cpuBandwidth(threads) : gpuBandwidth(gpuIndex));
+}
+
+// Returns as soon as a GPU has the work: sampling waits for the result.
+Napi::Value decodeNow(const Napi::CallbackInfo& info) {
+    AddonContext* context = unwrapContext(info);
+    context->workers.interrupted = false;
+    if (llama_decode(context->ctx, context->batch) != 0) {
+        throw std::runtime_error("Eval has failed");
+    }
+    return info.Env().Undefined();
+}
+
+Napi::Value sampleNow(const Napi::CallbackInfo& info) {
+    auto* sampler = AddonSampler::Unwrap(info[2].As<Napi::Object>());
+    sampler->rebuildChainIfNeeded();
+    llama_token_data_array candidates;
+    sampler->sample(unwrapContext(info)->ctx, info[1].As<Napi::Number>().Int32Value(), candidates, false);
+    if (candidates.selected < 0 || static_cast<size_t>(candidates.selected) >= candidates.size) {
+        return Napi::Number::New(info.Env(), -1);
+    }
+    const llama_token token = candidates.data[candidates.selected].id;
+    sampler->acceptToken(token);
+    return Napi::Number::New(info.Env(), token);
+}
+
+// A backend's exception, such as a lost device, would otherwise end the process.
+template <Napi::Value (*function)(const Napi::CallbackInfo&)> Napi::Value catching(const Napi::CallbackInfo& info) {
     try {
-        ggml_backend_dev_t device = onCpu ? ggml_backend_dev_by_type(GGML_BACKEND_DEVICE_TYPE_CPU) : listGpus().at(gpuIndex);
-        ggml_backend_ptr backend(ggml_backend_dev_init(device, nullptr));
-        if (backend && onCpu) {
-            cpuFunction<void(ggml_backend_t, int)>("ggml_backend_set_n_threads")(backend.get(), info[1].As<Napi::Number>().Int32Value());
-        }
-        // 144 MiB, and for a GPU twice that.
-        return Napi::Number::New(info.Env(), backend ? readWeights(backend.get(), onCpu ? 65536 : 131072) : 0);
+        return function(info);
     } catch (const std::exception& error) {
         throw Napi::Error::New(info.Env(), error.what());
     }
@@ -144,9 +186,11 @@ void addExports(Napi::Object exports) {
     const Napi::Env env = exports.Env();
     auto additions = Napi::Object::New(env);
     additions.Set("splitInputLimit", Napi::Function::New(env, splitInputLimit));
-    additions.Set("gpus", Napi::Function::New(env, gpus));
+    additions.Set("gpus", Napi::Function::New(env, catching<gpus>));
     additions.Set("memory", Napi::Function::New(env, memory));
-    additions.Set("measureBandwidth", Napi::Function::New(env, measureBandwidth));
+    additions.Set("measureBandwidth", Napi::Function::New(env, catching<measureBandwidth>));
+    additions.Set("decodeNow", Napi::Function::New(env, catching<decodeNow>));
+    additions.Set("sampleNow", Napi::Function::New(env, catching<sampleNow>));
     additions.Set("interrupt", Napi::Function::New(env, interrupt));
     additions.Set("dieWithParent", Napi::Function::New(env, dieWithParent));
     exports.Set("headroom", additions);
