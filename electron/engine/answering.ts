@@ -105,12 +105,12 @@ export async function turnWithRoom(supervisor: Supervisor, job: Job, request: An
   // No tokenizer needs more than a token a byte, so most prompts are known to fit without counting.
   if (Buffer.byteLength(JSON.stringify(request)) + TEMPLATE_TOKENS + room <= contextSize) return turn;
 
-  const largest = largestContext(turn);
-  if (largest <= contextSize || (run.neededContextSize ?? 0) >= largest) return turn;
   const needed = (await turn.call((calls) => calls.countPrompt(request))) + room;
-  if (needed <= Math.max(contextSize, run.neededContextSize ?? 0)) return turn;
+  const askedFor = Math.max(contextSize, run.neededContextSize ?? 0);
+  const wanted = needed > askedFor ? Math.min(needed, largestContext(turn)) : needed;
+  if (wanted <= askedFor) return turn;
 
-  run.neededContextSize = Math.min(needed, largest);
+  run.neededContextSize = wanted;
   await endProcess(run);
   return supervisor.turn(job);
 }
