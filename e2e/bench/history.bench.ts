@@ -24,14 +24,15 @@ async function launchMs(home: string): Promise<number> {
 }
 
 /** In the page: from the next keystroke to the frame that shows its results. */
-function untilResultsShow(): Promise<number> {
-  return new Promise((resolve) => {
-    function check(startMs: number): void {
-      const isShown = document.querySelector('[aria-label="Search results"][aria-busy="false"]');
-      requestAnimationFrame(() => (isShown ? resolve(performance.now() - startMs) : check(startMs)));
-    }
-    addEventListener('input', ({ timeStamp }) => requestAnimationFrame(() => check(timeStamp)), { once: true });
-  });
+function timeNextKeystroke(): { delayMs: Promise<number> } {
+  const { promise, resolve } = Promise.withResolvers<number>();
+  function check(startMs: number): void {
+    if (document.querySelector('[aria-label="Search results"][aria-busy="false"]'))
+      resolve(performance.now() - startMs);
+    else requestAnimationFrame(() => check(startMs));
+  }
+  addEventListener('input', ({ timeStamp }) => requestAnimationFrame(() => check(timeStamp)), { once: true });
+  return { delayMs: promise };
 }
 
 async function keystrokesMs({ page }: App): Promise<number[]> {
@@ -39,7 +40,9 @@ async function keystrokesMs({ page }: App): Promise<number[]> {
   for (const query of QUERIES) {
     await page.getByRole('searchbox').fill('');
     for (const key of query) {
-      const [delayMs] = await Promise.all([page.evaluate(untilResultsShow), page.keyboard.type(key, { delay: 20 })]);
+      const timer = await page.evaluateHandle(timeNextKeystroke);
+      await page.keyboard.type(key);
+      const delayMs = await timer.evaluate((started) => started.delayMs);
       if (key !== ' ') delays.push(delayMs);
     }
   }
