@@ -22,6 +22,13 @@ const CASES = [
   ],
   ['only optional properties', { properties: { a: INTEGER, 'b "\\': INTEGER } }, [{}, { 'b "\\': 1 }], [{ a: 'x' }]],
   ['a property of any type', { properties: { a: { description: 'Anything' } } }, [{ a: 1 }, { a: ['b'] }], [{ b: 1 }]],
+  [
+    'many optional properties',
+    { properties: Object.fromEntries(Array.from({ length: 300 }, (_, n) => [`p${n}`, INTEGER])) },
+    [{}, { p7: 1, p299: 2 }],
+    [{ p300: 1 }],
+  ],
+  ['an empty object', { type: 'object', additionalProperties: false }, [{}], [{ a: 1 }]],
   ['a map', { type: 'object', additionalProperties: INTEGER }, [{ x: 1, y: 2 }], [{ x: true }]],
   ['choices', { anyOf: [{ enum: ['a\f', 1] }, { type: ['null', 'boolean'] }] }, ['a\f', 1, null, true], ['b', 2]],
   [

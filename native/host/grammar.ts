@@ -114,17 +114,24 @@ export class GrammarBuilder {
       const entry = `string ":" ws ${other}`;
       return `"{" ws (${entry} (${COMMA} ${entry})* ws)? "}"`;
     }
-    const entries = names.map((name) => ({
-      text: `${literal(`${JSON.stringify(name)}:`)} ws ${Object.hasOwn(properties, name) ? this.#rule(properties[name] ?? true, document) : other}`,
-      isRequired: required.includes(name),
-    }));
     // Properties keep their order. Any of them may come first, up to the first required one.
-    const firstRequired = entries.findIndex(({ isRequired }) => isRequired);
-    const openings = entries.slice(0, firstRequired < 0 ? undefined : firstRequired + 1).map(({ text }, index) => {
-      const rest = entries.slice(index + 1).map((entry) => `(${COMMA} ${entry.text})${entry.isRequired ? '' : '?'}`);
-      return [text, ...rest, 'ws'].join(' ');
-    });
-    return `"{" ws ${openings.length > 0 ? either(openings) + (firstRequired < 0 ? '?' : '') : ''} "}"`;
+    let openings = ['""'];
+    let rest = 'ws';
+    for (const name of names.toReversed()) {
+      const value = Object.hasOwn(properties, name) ? this.#rule(properties[name] ?? true, document) : other;
+      const entry = `${literal(`${JSON.stringify(name)}:`)} ws ${value}`;
+      const isRequired = required.includes(name);
+      if (isRequired) openings = [];
+      openings.push(`${entry} ${rest}`);
+      rest = this.#define(`(${COMMA} ${entry})${isRequired ? '' : '?'} ${rest}`);
+    }
+    return `"{" ws ${either(openings)} "}"`;
+  }
+
+  #define(body: string): string {
+    const name = `rest-${this.#rules.length}`;
+    this.#rules.push(`${name} ::= ${body}`);
+    return name;
   }
 
   #array({ items, prefixItems = [], minItems = 0, maxItems }: Schema, document: Schema): string {
