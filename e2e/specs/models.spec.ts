@@ -5,7 +5,7 @@ import { type App, test } from '../support/app.ts';
 import { runCli, tempFolder } from '../support/cli.ts';
 import { knownTextModel } from '../support/known-text.ts';
 import { emptyUser, stubBytes, stubGguf, writeCatalogue, writeTree } from '../support/library.ts';
-import { LocalHub } from '../support/local-hub.ts';
+import { LocalHub, startProxy } from '../support/local-hub.ts';
 
 const ANSWER = 'Nile, Amazon, Danube.';
 
@@ -76,7 +76,9 @@ test('the Models page serves a user who has 500 models in other apps', async ({ 
     'jan/llamacpp/models/j/model.yml': 'model_path: llamacpp/models/j/model.gguf\nname: Rivers of Jan',
   });
   const own = writeTree(tempFolder(), { 'Été.gguf': model });
-  const app = await launch({ env: { ...emptyUser(user), HF_ENDPOINT: hub.url } });
+  await using proxy = await startProxy();
+  const systemProxy = [`--proxy-server=${proxy.url}`, '--proxy-bypass-list=<-loopback>'];
+  const app = await launch({ env: { ...emptyUser(user), HF_ENDPOINT: hub.url }, args: systemProxy });
   const library = section(app, 'On this computer');
 
   await test.step('the picker finds one by keyboard', async () => {
@@ -107,7 +109,7 @@ test('the Models page serves a user who has 500 models in other apps', async ({ 
     await expect(app.answers).toHaveCount(2);
   });
 
-  await test.step('a search of the hub leads to the best file, in the chosen folder', async () => {
+  await test.step('a search of the hub leads to the best file, through the system’s proxy, in the chosen folder', async () => {
     const folder = tempFolder();
     await app.button('Models').click();
     await answerFileDialog(app, folder);
@@ -123,6 +125,9 @@ test('the Models page serves a user who has 500 models in other apps', async ({ 
     expect(await app.accessibilityFaults()).toEqual([]);
 
     await button(row(found, 'Rivers-Q4_K_M'), 'Download').click();
+    await expect(app.page.getByText('Rivers-Q4_K_M is ready.')).toBeVisible();
+    await expect(row(found, 'Rivers-Q4_K_M')).toContainText('On this computer');
+    expect(new Set(proxy.origins)).toEqual(new Set([hub.url, hub.cdnUrl]));
     await library.getByRole('searchbox').fill('rivers');
     await expect(row(library, 'Rivers-Q4_K_M')).toContainText('Downloaded');
     const { json: listed } = await runCli(['models', '--json'], { home: app.home, env: emptyUser(user) });

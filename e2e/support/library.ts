@@ -55,11 +55,15 @@ export interface OpenModels extends Models, AsyncDisposable {
 /** The models service on a real database, planning for the given computer. */
 export function openModels(
   env: NodeJS.ProcessEnv,
-  { home = tempFolder(), hardware = computer(16) }: { home?: string; hardware?: Hardware } = {},
+  {
+    home = tempFolder(),
+    hardware = computer(16),
+    savedToken,
+  }: { home?: string; hardware?: Hardware; savedToken?: string } = {},
 ): OpenModels {
   const db = openDatabase(home);
   const models = createModels(
-    { home, db, env: { ...emptyUser(), ...env }, secrets: { get: () => null, set() {} } },
+    { home, db, env: { ...emptyUser(), ...env }, secrets: { get: () => savedToken ?? null, set() {} } },
     { planningInput: async () => ({ hardware, engine: PATCHED_ENGINE, settings: {}, restrictions: {} }) },
   );
   return {

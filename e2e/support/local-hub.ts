@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { createServer, type IncomingMessage, request as send, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { Readable } from 'node:stream';
 
@@ -41,6 +41,18 @@ export async function listen(handle: (request: IncomingMessage, response: Server
       server.close();
     },
   };
+}
+
+/** A forward proxy for plain HTTP, which notes the servers that it is asked for. */
+export async function startProxy(): Promise<Listener & { origins: string[] }> {
+  const origins: string[] = [];
+  const listener = await listen(({ url = '', method, headers }, response) => {
+    const { origin, hostname } = new URL(url);
+    if (hostname !== '127.0.0.1') return void response.writeHead(403).end();
+    origins.push(origin);
+    send(url, { method, headers }, (reply) => reply.pipe(response.writeHead(reply.statusCode!, reply.headers))).end();
+  });
+  return { ...listener, origins };
 }
 
 /** Plays Hugging Face: a hub that describes files, and redirects to a second server with links that work once. */

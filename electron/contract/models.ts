@@ -1,5 +1,6 @@
 import { eventIterator, oc, type } from '@orpc/contract';
 import { z } from 'zod';
+import type { ModelRef } from './answer.ts';
 import type { PlanMode } from './plan.ts';
 
 /** What the planner says of a model on this computer. `estimated` means from its size, without its header. */
@@ -122,6 +123,8 @@ export const modelsContract = {
     .output(eventIterator(type<RepositoryView>())),
 
   watchDownloads: oc.output(eventIterator(type<Download[]>())),
+  /** Chat models whose download has ended while another model is in use. */
+  arrivals: oc.output(eventIterator(type<ModelRef>())),
   /** Reads the model's header, and queues it if it fits or with `force`. With no model chosen yet, it becomes that. */
   download: oc.input(z.object({ source: z.string(), force: z.boolean().optional() })).output(type<DownloadStart>()),
   pause: oc.input(download),

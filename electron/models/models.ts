@@ -16,6 +16,7 @@ const LIST_MAX_AGE_MS = 5000;
 
 /** The library, the catalogue and downloads. Nothing here uses the network until it is asked to. */
 export interface Models {
+  http: Http;
   library: Library;
   finder: Finder;
   queue: DownloadQueue;
@@ -46,6 +47,7 @@ export function createModels(core: Omit<Core, 'runtime'>, engine: Pick<EngineApi
   const parts = { http, library, finder, downloader, queue, folder };
 
   return {
+    http,
     library,
     finder,
     queue,

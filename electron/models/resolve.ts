@@ -1,4 +1,5 @@
 import { stat } from 'node:fs/promises';
+import { isAbsolute } from 'node:path';
 import { HeadroomError } from '../contract/errors.ts';
 import type { LibraryModel } from '../contract/models.ts';
 import type { LoadSettings } from '../contract/plan.ts';
@@ -46,7 +47,7 @@ export async function resolveModel(
   download?: DownloadIfNeeded,
 ): Promise<NamedModel> {
   const onDisk = await stat(nameOrPath).catch(() => null);
-  if (onDisk?.isFile()) return atPath(nameOrPath);
+  if (onDisk?.isFile() || isAbsolute(nameOrPath)) return atPath(nameOrPath);
 
   const listed = await inLibrary(parts.library, nameOrPath);
   if (listed && !listed.isMissing && !listed.problem) return { path: listed.path, name: listed.name };

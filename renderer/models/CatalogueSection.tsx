@@ -2,12 +2,9 @@ import { useQuery } from '@tanstack/react-query';
 import type { CatalogueModel, LibraryView } from '../../electron/contract/models.ts';
 import { formatBytes } from '../../electron/contract/units.ts';
 import { queries } from '../rpc.ts';
-import { Button } from '../ui/Button.tsx';
 import { Card, EmptyState, Section } from '../ui/Page.tsx';
 import { Tag } from '../ui/Tag.tsx';
 import { FitLabel } from './FitLabel.tsx';
-import { chatWith, localRef } from './library.ts';
-import { ModelRow } from './ModelRow.tsx';
 import { OfferRow } from './OfferRow.tsx';
 import { useCatalogue } from './useCatalogue.ts';
 
@@ -25,19 +22,17 @@ function EstimateNote() {
 
 function CatalogueRow({ model }: { model: CatalogueModel }) {
   const { name, goodFor, bytes, licence, fit, isRecommended, path } = model;
-  const row = {
-    name,
-    about: goodFor,
-    facts: [formatBytes(bytes), `Licence: ${licence}`, <FitLabel key="fit" fit={fit} />],
-    tags: (
-      <>
-        {isRecommended && <Tag tone="accent">Recommended</Tag>}
-        {path && <Tag>On this computer</Tag>}
-      </>
-    ),
-  };
-  if (!path) return <OfferRow {...row} source={name} isPrimary={isRecommended} />;
-  return <ModelRow {...row} actions={<Button onPress={() => chatWith(localRef({ path, name }))}>Chat</Button>} />;
+  return (
+    <OfferRow
+      source={name}
+      path={path}
+      name={name}
+      about={goodFor}
+      isPrimary={isRecommended}
+      tags={isRecommended && <Tag tone="accent">Recommended</Tag>}
+      facts={[formatBytes(bytes), `Licence: ${licence}`, <FitLabel key="fit" fit={fit} />]}
+    />
+  );
 }
 
 export function CatalogueSection({ library }: { library: LibraryView }) {

@@ -1,12 +1,19 @@
+import { useEffect } from 'react';
 import { describeState, ratioOf } from '../../electron/contract/model-wording.ts';
 import { openScreen } from '../navigation.ts';
 import { queries, useWatch } from '../rpc.ts';
 import { ProgressBar } from '../ui/ProgressBar.tsx';
+import { announceArrivals } from './arrivals.ts';
+import { currentDownload } from './library.ts';
 
 /** Keeps the current download in sight while the user chats. */
 export function DownloadsIndicator() {
   const downloads = useWatch(queries.models.watchDownloads) ?? [];
-  const shown = downloads.find(({ state }) => state.kind === 'running') ?? downloads[0];
+  const shown = currentDownload(downloads);
+  const hasDownloads = shown !== undefined;
+  useEffect(() => {
+    if (hasDownloads) announceArrivals();
+  }, [hasDownloads]);
   if (!shown) return null;
 
   const { name, state, progress } = shown;

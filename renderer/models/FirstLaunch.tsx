@@ -10,7 +10,7 @@ import { Logo } from '../ui/Logo.tsx';
 import { Notice } from '../ui/Notice.tsx';
 import { DownloadRow } from './DownloadRow.tsx';
 import { FitLabel } from './FitLabel.tsx';
-import { chatWith, localRef, useScannedLibrary } from './library.ts';
+import { chatWith, currentDownload, localRef, useScannedLibrary } from './library.ts';
 import { useCatalogue } from './useCatalogue.ts';
 import { useDownload } from './useDownload.ts';
 
@@ -48,7 +48,7 @@ function Recommendation({ model }: { model: CatalogueModel }) {
 export function FirstLaunch() {
   const library = useScannedLibrary();
   const catalogue = useCatalogue(library);
-  const [download] = useWatch(queries.models.watchDownloads) ?? [];
+  const download = currentDownload(useWatch(queries.models.watchDownloads) ?? []);
   const recommended = catalogue.data?.find((model) => model.isRecommended);
   const ownCount = library?.models.filter(canChat).length ?? 0;
   const withoutOne = catalogue.isPending

@@ -17,7 +17,7 @@ export function FitLabel({ fit }: { fit: Fit }) {
   return (
     <span className="text-muted">
       <span className={classes('whitespace-nowrap', colour)}>
-        <Icon aria-hidden className="mr-1 inline size-3.5 align-[-0.15em]" />
+        <Icon aria-hidden className="-mt-1 mr-1 -mb-0.5 inline size-3.5" />
         {describeFit(fit)}
       </span>
       {details}

@@ -25,7 +25,7 @@ export function ModelRow({ name, tags, about, facts = [], actions, children }: P
           {about && <p className="text-muted">{about}</p>}
           <p className="mt-0.5 text-xs text-muted tabular-nums">
             {facts.filter(Boolean).map((fact, index) => (
-              <span key={index} className="not-first:before:mx-1.5 not-first:before:content-['·']">
+              <span key={index} className="not-first:before:mx-1 not-first:before:content-['·']">
                 {fact}
               </span>
             ))}

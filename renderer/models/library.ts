@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ModelRef } from '../../electron/contract/answer.ts';
-import type { LibraryView } from '../../electron/contract/models.ts';
+import type { Download, LibraryView } from '../../electron/contract/models.ts';
 import { runCommand } from '../commands.ts';
 import { queries, rpc, useWatch } from '../rpc.ts';
 
@@ -19,6 +19,10 @@ export const localRef = ({ path, name }: { path: string; name: string }): ModelR
 export async function chatWith(model: ModelRef): Promise<void> {
   await rpc.engine.select({ model });
   runCommand('focus-composer');
+}
+
+export function currentDownload(downloads: readonly Download[]): Download | undefined {
+  return downloads.find(({ state }) => state.kind === 'running') ?? downloads[0];
 }
 
 /** Whether a name holds every word typed, in any order and letter case. */

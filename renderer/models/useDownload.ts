@@ -3,6 +3,7 @@ import type { Download } from '../../electron/contract/models.ts';
 import { formatBytes } from '../../electron/contract/units.ts';
 import { queries, rpc, useWatch } from '../rpc.ts';
 import { confirm } from '../ui/confirm.tsx';
+import { announceArrivals } from './arrivals.ts';
 
 interface DownloadControl {
   /** Its place in the queue, once it has one. */
@@ -14,6 +15,7 @@ interface DownloadControl {
 }
 
 async function startDownload(source: string): Promise<void> {
+  announceArrivals();
   const outcome = await rpc.models.download({ source });
   if (outcome.kind === 'started') return;
   const isWanted = await confirm({

@@ -1,5 +1,6 @@
-import { implement, type Router } from '@orpc/server';
-import { BrowserWindow, dialog, type OpenDialogOptions, shell } from 'electron';
+import { EventPublisher, implement, type Router } from '@orpc/server';
+import { BrowserWindow, dialog, type OpenDialogOptions, session, shell } from 'electron';
+import type { ModelRef } from '../../contract/answer.ts';
 import { modelsContract } from '../../contract/models.ts';
 import { follow } from '../../contract/observable.ts';
 import { TOKEN_SECRET } from '../../models/hub/token.ts';
@@ -12,6 +13,12 @@ async function askForPath(options: OpenDialogOptions): Promise<string | undefine
   return filePaths[0];
 }
 
+/** Chromium answers as a proxy script does: "DIRECT", or a list such as "PROXY host:3128;DIRECT". */
+async function systemProxy(url: string): Promise<string | null> {
+  const [, scheme, host] = /^(PROXY|HTTPS) ([^;]+)/.exec(await session.defaultSession.resolveProxy(url)) ?? [];
+  return host ? `${scheme === 'HTTPS' ? 'https' : 'http'}://${host}` : null;
+}
+
 export function modelsRoutes({ core, engine, models, selection }: Services): Router<typeof modelsContract, object> {
   const route = implement(modelsContract);
   const { library, finder, queue, folder } = models;
@@ -21,10 +28,13 @@ export function modelsRoutes({ core, engine, models, selection }: Services): Rou
     return model?.kind === 'local' && model.path === path;
   }
 
+  const arrivals = new EventPublisher<{ arrived: ModelRef }>();
+  models.http.followSystemProxy(systemProxy);
   // A first model needs no further step. Later ones never take over from a chat.
   queue.start((model) => {
-    const isChatModel = library.get().models.some(({ path, kind }) => path === model.path && kind === 'chat');
-    if (isChatModel && (!selection.get().model || isSelected(model.path))) selection.select(model);
+    if (!library.get().models.some(({ path, kind }) => path === model.path && kind === 'chat')) return;
+    if (!selection.get().model || isSelected(model.path)) selection.select(model);
+    else arrivals.publish('arrived', model);
   });
 
   return {
@@ -51,6 +61,7 @@ export function modelsRoutes({ core, engine, models, selection }: Services): Rou
     repository: route.repository.handler(({ input, signal }) => finder.repository(input, signal)),
 
     watchDownloads: route.watchDownloads.handler(({ signal }) => follow(queue, signal)),
+    arrivals: route.arrivals.handler(({ signal }) => arrivals.subscribe('arrived', { signal })),
     download: route.download.handler(({ input, signal }) => models.enqueue(input.source, input.force, signal)),
     pause: route.pause.handler(({ input }) => queue.pause(input.id)),
     resume: route.resume.handler(({ input }) => queue.resume(input.id)),

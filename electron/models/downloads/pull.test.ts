@@ -1,11 +1,10 @@
-import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { request } from 'node:http';
+import { mkdirSync, readdirSync, readFileSync, rmdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
-import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
+import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { tempFolder } from '../../../e2e/support/cli.ts';
 import { writeSplitGguf } from '../../../e2e/support/gguf.ts';
 import { emptyUser, openModels, stubBytes, stubGguf, writeTree } from '../../../e2e/support/library.ts';
-import { listen, LocalHub, sha256Of } from '../../../e2e/support/local-hub.ts';
+import { LocalHub, sha256Of, startProxy } from '../../../e2e/support/local-hub.ts';
 import { destinationOf } from './destination.ts';
 
 const MODEL = stubBytes(stubGguf({}, undefined, 2 ** 17));
@@ -107,17 +106,11 @@ describe('a download', () => {
   });
 
   it('goes through the proxy that the environment names, unless NO_PROXY says otherwise', async () => {
-    const proxied = [];
-    await using proxy = await listen((incoming, response) => {
-      proxied.push(new URL(incoming.url).origin);
-      request(incoming.url, { method: incoming.method, headers: incoming.headers }, (reply) =>
-        reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
-      ).end();
-    });
+    await using proxy = await startProxy();
     const env = { HF_ENDPOINT: hub.url, HTTP_PROXY: new URL(proxy.url).host, NO_PROXY: new URL(hub.url).host };
     await using behindProxy = openModels(env);
     expect(hashAt(await pull(SOURCE, {}, behindProxy))).toBe(sha256Of(MODEL));
-    expect(proxied).toEqual([hub.cdnUrl]);
+    expect(proxy.origins).toEqual([hub.cdnUrl]);
   });
 });
 
@@ -156,7 +149,7 @@ describe('a download that fails', () => {
 
   it('says that the chosen folder’s drive is gone', async () => {
     await models.folder.choose(tempFolder());
-    vi.spyOn(models.folder, 'get').mockReturnValue(join(models.folder.get(), 'unplugged'));
+    rmdirSync(models.folder.get());
     await expect(pull()).rejects.toThrow('Plug in its drive');
   });
 
@@ -177,6 +170,11 @@ describe('a gated model', () => {
     await expect(pull()).rejects.toThrow(/gated.*HF_TOKEN/);
     await using other = openModels({ HF_ENDPOINT: hub.url, HF_TOKEN: 'hf_other' });
     await expect(pull(SOURCE, {}, other)).rejects.toThrow('your token has no access');
+  });
+
+  it('downloads with the token typed in the app, ahead of any other', async () => {
+    await using signedIn = openModels({ HF_ENDPOINT: hub.url, HF_TOKEN: 'hf_other' }, { savedToken: 'hf_secret' });
+    expect(hashAt(await pull(SOURCE, {}, signedIn))).toBe(sha256Of(MODEL));
   });
 
   it.each([

@@ -18,7 +18,7 @@ export class HeaderCut extends Error {}
 export class HeaderAbsurd extends Error {}
 
 /** The largest vocabularies take about 16 MiB. */
-const MAX_HEADER_BYTES = 256 * 2 ** 20;
+const MAX_HEADER_BYTES = 128 * 2 ** 20;
 const FIRST_READ_BYTES = 128 * 2 ** 10;
 const LARGEST_READ_BYTES = 4 * 2 ** 20;
 

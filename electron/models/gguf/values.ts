@@ -1,5 +1,5 @@
 import { type Cursor, HeaderAbsurd } from './cursor.ts';
-import type { GgufScalar, GgufValue } from './header.ts';
+import type { GgufScalar, GgufValue, SkippedArray } from './header.ts';
 
 const STRING = 8;
 const ARRAY = 9;
@@ -8,7 +8,7 @@ const ARRAY = 9;
 const LONGEST_KEPT_ARRAY = 512;
 const LONGEST_KEPT_TEXT_BYTES = 2 ** 20;
 const LONGEST_KEPT_TEXT_ARRAY = 16;
-const MAX_ARRAY_LENGTH = 2 ** 23;
+const MAX_ARRAY_LENGTH = 2 ** 22;
 
 interface FixedType {
   bytes: number;
@@ -45,6 +45,13 @@ export async function readText(cursor: Cursor, length: number): Promise<string> 
   return cursor.take(length, (bytes, offset) => bytes.toString('utf8', offset, offset + length));
 }
 
+async function readTextValue(cursor: Cursor): Promise<string | SkippedArray> {
+  const length = await readLength(cursor);
+  if (length <= LONGEST_KEPT_TEXT_BYTES) return readText(cursor, length);
+  cursor.skip(length);
+  return { skippedLength: length };
+}
+
 async function skipTexts(cursor: Cursor, key: string, length: number): Promise<void> {
   const vocabulary = `${key} ${length}`;
   const knownBytes = cursor.vocabularyBytes?.get(vocabulary);
@@ -64,9 +71,9 @@ async function readTextArray(cursor: Cursor, key: string, length: number): Promi
     await skipTexts(cursor, key, length);
     return { skippedLength: length };
   }
-  const texts: string[] = [];
-  while (texts.length < length) texts.push(await readText(cursor, await readLength(cursor)));
-  return texts;
+  const texts: (string | SkippedArray)[] = [];
+  while (texts.length < length) texts.push(await readTextValue(cursor));
+  return texts.every((text) => typeof text === 'string') ? texts : { skippedLength: length };
 }
 
 async function readArray(cursor: Cursor, key: string): Promise<GgufValue> {
@@ -90,12 +97,7 @@ export async function readValue(cursor: Cursor, key: string): Promise<GgufValue>
   await cursor.load(4);
   const type = cursor.uint32();
   if (type === ARRAY) return readArray(cursor, key);
-  if (type === STRING) {
-    const length = await readLength(cursor);
-    if (length <= LONGEST_KEPT_TEXT_BYTES) return readText(cursor, length);
-    cursor.skip(length);
-    return { skippedLength: length };
-  }
+  if (type === STRING) return readTextValue(cursor);
   const { bytes, decode } = fixedType(type);
   await cursor.load(bytes);
   return cursor.take(bytes, decode);

@@ -63,7 +63,10 @@ export function explainStatus(status: number, headers: Headers, { host }: URL, s
     return new HeadroomError('model-not-found', `This model is private, or was not found at ${host}. ${advice}.`);
   }
   if (status === 404 || status === 410) {
-    return new HeadroomError('model-not-found', `This model was not found at ${host}. Check its name.`);
+    return new HeadroomError(
+      'model-not-found',
+      `This model was not found at ${host}. It is gone, or its name is mistyped.`,
+    );
   }
   return downloadFailed(`${host} refused the request (HTTP ${status}).`);
 }

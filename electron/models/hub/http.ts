@@ -15,6 +15,9 @@ export interface HttpOptions {
   stallMs?: number;
 }
 
+/** The proxy that the desktop's settings give for an address, as a URL. */
+export type SystemProxy = (url: string) => Promise<string | null>;
+
 export interface RequestOptions {
   method?: 'GET' | 'HEAD';
   range?: string;
@@ -74,7 +77,9 @@ function toReply(response: Dispatcher.ResponseData, linked: Linked, url: URL, si
 /** Requests to the hub and to other servers. It follows redirects itself, so that the token goes to the hub alone. */
 export class Http {
   readonly #options: HttpOptions;
-  #dispatcher: Promise<Dispatcher> | undefined;
+  /** By the system's proxy that they use. */
+  readonly #dispatchers = new Map<string | null, Dispatcher>();
+  #systemProxy: SystemProxy = async () => null;
 
   constructor(options: HttpOptions) {
     this.#options = options;
@@ -109,13 +114,18 @@ export class Http {
     throw downloadFailed(`${url.host} keeps redirecting.`);
   }
 
+  /** It counts only where the environment names no proxy. */
+  followSystemProxy(systemProxy: SystemProxy): void {
+    this.#systemProxy = systemProxy;
+  }
+
   async close(): Promise<void> {
-    await (await this.#dispatcher?.catch(() => null))?.destroy();
+    for (const dispatcher of this.#dispatchers.values()) await dispatcher.destroy();
   }
 
   async #send(url: URL, token: string | null, options: RequestOptions): Promise<Dispatcher.ResponseData> {
     const { method = 'GET', range, signal } = options;
-    const dispatcher = await (this.#dispatcher ??= this.#connect());
+    const dispatcher = await this.#dispatcherFor(url);
     const headers = {
       'user-agent': 'Headroom',
       'accept-encoding': 'identity',
@@ -130,9 +140,13 @@ export class Http {
     }
   }
 
-  async #connect(): Promise<Dispatcher> {
+  async #dispatcherFor(url: URL): Promise<Dispatcher> {
     const { env, stallMs = DEFAULT_STALL_MS } = this.#options;
+    const proxy = await this.#systemProxy(url.href);
     // Loaded at the first request, which keeps it out of the launch.
-    return (await import('./dispatcher.ts')).createDispatcher(env, stallMs);
+    const { createDispatcher } = await import('./dispatcher.ts');
+    const dispatcher = this.#dispatchers.get(proxy) ?? createDispatcher(env, proxy, stallMs);
+    this.#dispatchers.set(proxy, dispatcher);
+    return dispatcher;
   }
 }
