@@ -21,6 +21,7 @@ export async function compileOnWindows({ folder, includes, nodeApiFolder, build 
     CMAKE_JS_NODELIB_DEF: withSlashes(join(nodeApiFolder, 'def', 'node_api.def')),
     CMAKE_JS_NODELIB_TARGET: nodeLibrary,
     CMAKE_BUILD_TYPE: 'Release',
+    CMAKE_CXX_STANDARD: '17',
     CMAKE_RUNTIME_OUTPUT_DIRECTORY_RELEASE: withSlashes(output),
     BUILD_SHARED_LIBS: 'ON',
     GGML_BACKEND_DL: 'ON',
