@@ -10,6 +10,7 @@ const FOR_THE_WINDOW = [
   'libnss3',
   'libasound2',
   'libgbm1',
+  'libx11-xcb1',
   'libnotify4',
   'fonts-noto-core',
 ];

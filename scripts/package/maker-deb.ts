@@ -14,6 +14,8 @@ const LIBRARIES = [
   'libgbm1',
   'libudev1',
   'libvulkan1',
+  // Chromium opens this one by name, and aborts without a word where it is missing.
+  'libx11-xcb1',
 ];
 
 /** The GCC release that brought each version of libstdc++'s symbols, from its ABI policy. */
