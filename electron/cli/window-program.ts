@@ -31,12 +31,16 @@ export function sandboxCure(program: string): string | null {
   if (process.platform !== 'linux' || SANDBOX_ARGS.length > 0) return null;
   const helper = join(dirname(program), 'chrome-sandbox');
   const stats = statSync(helper, { throwIfNoEntry: false });
-  if (stats?.uid === 0 && stats.mode & SETUID) return null;
-  if (spawnSync('unshare', ['--user', '--map-root-user', 'true']).status === 0) return null;
+  const cure = helperCure(helper, stats?.uid === 0 && (stats.mode & SETUID) !== 0);
+  return cure && spawnSync('unshare', ['--user', '--map-root-user', 'true']).status !== 0 ? cure : null;
+}
 
+/** What it takes for Chromium's helper to work, or null if it does. */
+export function helperCure(helper: string, runsAsRoot: boolean): string | null {
+  const fault = "This system doesn't let the window start its sandbox. Install Headroom's .deb, or";
+  // Chromium splits the helper's path at each space.
+  if (helper.includes(' ')) return `${fault} move Headroom to a folder with no space in its path and try again.`;
+  if (runsAsRoot) return null;
   const quoted = `'${helper.replaceAll("'", `'\\''`)}'`;
-  return (
-    "This system doesn't let the window start its sandbox. Install Headroom's .deb, or allow it once with:\n\n" +
-    `  sudo chown root:root ${quoted} && sudo chmod 4755 ${quoted}\n`
-  );
+  return `${fault} allow it once with:\n\n  sudo chown root:root ${quoted} && sudo chmod 4755 ${quoted}\n`;
 }
