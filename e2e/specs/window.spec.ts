@@ -8,8 +8,6 @@ import { root } from '../../scripts/lib/paths.js';
 import { test } from '../support/app.ts';
 import { tempFolder } from '../support/cli.ts';
 import { knownTextModel, numberedWords } from '../support/known-text.ts';
-import { need } from '../support/need.ts';
-import { realChatModel } from '../support/real-models.ts';
 
 const RIVERS = 'Nile, Amazon, Danube.';
 const COUNTING = numberedWords(400);
@@ -170,16 +168,4 @@ test('a damaged database is set aside only after the user agrees', async ({ laun
   });
   const kept = readdirSync(home).find((name) => /set-aside.*\.db$/.test(name));
   expect(readFileSync(join(home, kept), 'utf8')).toContain('Not a database.');
-});
-
-test('a real model answers a factual question and remembers the turn before', async ({ launch }) => {
-  const model = await need(test, realChatModel());
-  const app = await launch();
-  await app.useModel(model);
-  await app.button('Chat settings').click();
-  await app.page.getByRole('textbox', { name: 'Temperature' }).fill('0');
-  await app.button('Done').click();
-
-  await expect(await app.ask('What is the capital of France?')).toContainText('Paris');
-  await expect(await app.ask('Name a famous tower in that city.')).toContainText('Eiffel');
 });

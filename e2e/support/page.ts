@@ -1,5 +1,8 @@
 import { AxeBuilder } from '@axe-core/playwright';
-import { expect, type Locator, type Page } from '@playwright/test';
+import { expect as baseExpect, type Locator, type Page } from '@playwright/test';
+
+// Benchmarks run outside Playwright's runner, and so without its time limits.
+const expect = baseExpect.configure({ timeout: 60_000 });
 
 /** What a user does in Headroom's window. */
 export interface ChatPage {

@@ -1,7 +1,7 @@
-import { useQuery } from '@tanstack/react-query';
 import { useMemo } from 'react';
 import { Streamdown, type StreamdownProps } from 'streamdown/core';
 import { Boundary } from '../../shell/Boundary.tsx';
+import { createStore, useStore } from '../../store.ts';
 import { classes } from '../../ui/classes.ts';
 import { withDoubleDollars } from './dollars.ts';
 import { ELEMENTS } from './elements.tsx';
@@ -14,6 +14,10 @@ type RehypePlugins = NonNullable<StreamdownProps['rehypePlugins']>;
 const WHILE_GROWING = { htmlTags: false, linkMode: 'text-only' } as const;
 
 const MAX_TYPESET_CHARACTERS = 200_000;
+
+/** Highlighting and mathematics are heavy, so they load after the first text is on the screen. */
+const loadedExtras = createStore<typeof import('./extras.ts') | null>(null);
+requestIdleCallback(async () => loadedExtras.set(await import('./extras.ts')), { timeout: 1000 });
 
 interface Props {
   text: string;
@@ -40,25 +44,23 @@ export function Markdown(props: Props) {
 
 /** Streamdown's core has no HTML parser, so markup in the text stays text. */
 function Typeset({ text, isGrowing, seams = [], className }: Props) {
+  const extras = useStore(loadedExtras);
   const source = withDoubleDollars(text);
-  const math = useWhenNeeded('math', source.includes('$$'), () => import('./math.ts'));
-  const highlight = useWhenNeeded('highlight', /```|~~~/.test(source), () => import('rehype-highlight'));
   const seamList = seams.map((offset) => withDoubleDollars(text.slice(0, offset)).length).join();
 
-  const plugins = useMemo(() => ({ math: math?.math }), [math]);
   const rehypePlugins = useMemo(() => {
     const list: RehypePlugins = [rehypeDisplayMath];
     if (seamList) list.push([rehypeSeams, seamList.split(',').map(Number)]);
-    if (highlight) list.push([highlight.default, { plainText: ['math'] }]);
+    if (extras) list.push([extras.highlight, { plainText: ['math'] }]);
     return list;
-  }, [highlight, seamList]);
+  }, [extras, seamList]);
 
   return (
     <Streamdown
       dir="auto"
       className={classes('prose', className)}
       components={ELEMENTS}
-      plugins={plugins}
+      plugins={extras?.plugins}
       rehypePlugins={rehypePlugins}
       parseIncompleteMarkdown={isGrowing}
       remend={WHILE_GROWING}
@@ -66,17 +68,4 @@ function Typeset({ text, isGrowing, seams = [], className }: Props) {
       {source}
     </Streamdown>
   );
-}
-
-/** A heavy library, loaded by the first text that needs it. */
-function useWhenNeeded<Module>(name: string, isNeeded: boolean, load: () => Promise<Module>): Module | undefined {
-  const { data } = useQuery({
-    queryKey: ['library', name],
-    queryFn: load,
-    enabled: isNeeded,
-    staleTime: Infinity,
-    gcTime: Infinity,
-    structuralSharing: false,
-  });
-  return isNeeded ? data : undefined;
 }
