@@ -1,6 +1,7 @@
 import type { CommandId } from '../electron/contract/commands.ts';
 import { chooseAttachments } from './chat/attach.ts';
 import { startChat } from './chat/shown-chat.ts';
+import { focusComposer, focusWhenShown } from './focus.ts';
 import { navigate, navigation, openScreen } from './navigation.ts';
 import { rpc } from './rpc.ts';
 import { openModelFile } from './shell/open-files.ts';
@@ -30,7 +31,7 @@ const ACTIONS: Record<CommandId, () => unknown> = {
   'toggle-sidebar': () => navigate({ isSidebarOpen: !navigation.get().isSidebarOpen }),
   'focus-composer': () => {
     openScreen('chat');
-    focusWhenShown('#composer');
+    focusComposer();
   },
   models: () => openScreen('models'),
   settings: () => openScreen('settings'),
@@ -55,9 +56,4 @@ export function runShortcut(event: KeyboardEvent): void {
   // Otherwise the menu would run it a second time.
   event.preventDefault();
   runCommand(id);
-}
-
-/** Waits two frames: a dialog that has just closed gives the focus back in the first. */
-function focusWhenShown(selector: string): void {
-  requestAnimationFrame(() => requestAnimationFrame(() => document.querySelector<HTMLElement>(selector)?.focus()));
 }

@@ -5,6 +5,7 @@ import { test } from '../support/app.ts';
 import { tempFolder } from '../support/cli.ts';
 import { knownTextModel, numberedWords } from '../support/known-text.ts';
 import { homeWithChats } from '../support/long-chat.ts';
+import { CHATML_TEMPLATE } from '../support/vocabulary.ts';
 
 const RIVERS = 'Nile, Amazon, Danube.';
 const LAKES = 'Baikal and Victoria.';
@@ -26,7 +27,11 @@ test('model text is typeset but stays text, and reasoning is folded away', async
     globalThis.opened = [];
     shell.openExternal = async (url) => void globalThis.opened.push(url);
   });
-  await app.useModel(await knownTextModel(RICH, { name: 'rich', reasoning: 'Pondering quietly.' }));
+  const metadata = { 'tokenizer.chat_template': `{% if enable_thinking %}Think.{% endif %}${CHATML_TEMPLATE}` };
+  await app.useModel(await knownTextModel(RICH, { name: 'rich', reasoning: 'Pondering quietly.', metadata }));
+  await expect(app.button('Reasoning')).toHaveAttribute('aria-pressed', 'false');
+  await app.button('Reasoning').click();
+  await expect(app.button('Reasoning')).toHaveAttribute('aria-pressed', 'true');
 
   const answer = await app.ask('Report.');
 

@@ -82,10 +82,14 @@ test('Stop keeps the text, Continue goes on from it, and a killed app keeps all 
   const growsPast = (length) => expect.poll(async () => (await text()).length).toBeGreaterThan(length);
   await app.useModel(await slowModel());
 
-  await test.step('a load can be cancelled', async () => {
+  await test.step('a load can be cancelled, with the question that waits for it', async () => {
+    await app.composer.fill('Are you there?');
+    await app.composer.press('Enter');
     await app.button('Cancel').click();
+    await expect(app.button('Continue')).toBeVisible();
     await expect(app.page.getByRole('progressbar')).toBeHidden();
     await expect(app.page.getByTestId('plan-badge')).toHaveText('Not loaded');
+    await app.button('New chat').click();
   });
 
   await test.step('Stop acts while a long prompt is being read', async () => {

@@ -2,6 +2,7 @@ import { EyeOff, Play } from 'lucide-react';
 import type { ContextUse } from '../../electron/contract/answer.ts';
 import type { Activity, Passage } from '../../electron/contract/chats.ts';
 import { runCommand } from '../commands.ts';
+import { focusComposer } from '../focus.ts';
 import { rpc } from '../rpc.ts';
 import { Button } from '../ui/Button.tsx';
 import { Disclosure } from '../ui/Disclosure.tsx';
@@ -75,7 +76,7 @@ function Ending({ chatId, message, isLast }: MessageProps) {
     if (!model) return runCommand('models');
     if (force) await rpc.engine.select({ model, force });
     await rpc.chats.continue({ chatId, messageId: message.id, model });
-    runCommand('focus-composer');
+    focusComposer();
   }
 
   if (failure && isLast) {

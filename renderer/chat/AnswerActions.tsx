@@ -4,6 +4,7 @@ import type { ModelRef } from '../../electron/contract/answer.ts';
 import { textOf } from '../../electron/contract/chat-helpers.ts';
 import type { AnswerDetails } from '../../electron/contract/chats.ts';
 import { runCommand } from '../commands.ts';
+import { focusComposer } from '../focus.ts';
 import { useChatModels } from '../models/useChatModels.ts';
 import { queries, rpc } from '../rpc.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
@@ -24,7 +25,7 @@ export function AnswerActions(props: MessageProps) {
   async function regenerate(by: ModelRef | undefined): Promise<void> {
     if (!by) return runCommand('models');
     await rpc.chats.regenerate({ ...place, model: by });
-    runCommand('focus-composer');
+    focusComposer();
   }
   async function regenerateWith(other: ModelRef): Promise<void> {
     await rpc.engine.select({ model: other });

@@ -3,6 +3,7 @@ import { rpc, useEngineStatus } from '../rpc.ts';
 import { Button } from '../ui/Button.tsx';
 import { ProgressBar } from '../ui/ProgressBar.tsx';
 import { FailureNotice } from './FailureNotice.tsx';
+import { cancelLoad } from './shown-chat.ts';
 import { formatPercent } from './words.ts';
 
 /** What stands between the user and an answer. A failure that the newest answer shows is not shown twice. */
@@ -44,7 +45,7 @@ function Progress({ text, ratio }: { text: string; ratio: number | null }) {
         </div>
         <ProgressBar label="Loading the model" ratio={ratio} />
       </div>
-      <Button variant="quiet" onPress={() => rpc.engine.unload()}>
+      <Button variant="quiet" onPress={cancelLoad}>
         Cancel
       </Button>
     </div>

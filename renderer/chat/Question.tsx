@@ -2,7 +2,7 @@ import { Pencil } from 'lucide-react';
 import { useState } from 'react';
 import { textOf } from '../../electron/contract/chat-helpers.ts';
 import { formatBytes } from '../../electron/contract/units.ts';
-import { runCommand } from '../commands.ts';
+import { focusComposer } from '../focus.ts';
 import { rpc } from '../rpc.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { CopyButton } from '../ui/CopyButton.tsx';
@@ -76,7 +76,7 @@ function QuestionEditor({ chatId, message, onClose }: MessageProps & { onClose: 
 
   function close(): void {
     onClose();
-    runCommand('focus-composer');
+    focusComposer();
   }
   async function submit(): Promise<void> {
     if (!model || !text.trim()) return;

@@ -1,5 +1,6 @@
 import { MAX_ATTACHMENT_BYTES } from '../../electron/contract/chat-helpers.ts';
 import { formatBytes } from '../../electron/contract/units.ts';
+import { focusComposer } from '../focus.ts';
 import { navigation, openScreen } from '../navigation.ts';
 import { rpc } from '../rpc.ts';
 import { createStore } from '../store.ts';
@@ -13,6 +14,7 @@ export async function attachFiles(files: File[]): Promise<void> {
   const { chatId } = navigation.get();
   if (!chatId || files.length === 0) return;
   openScreen('chat');
+  focusComposer();
   filesBeingRead.set([...filesBeingRead.get(), ...files.map((file) => ({ chatId, file }))]);
   for (const file of files) {
     await attach(chatId, file).catch(toastError);

@@ -4,7 +4,7 @@ import { useState } from 'react';
 import type { ModelRef } from '../../electron/contract/answer.ts';
 import type { Attachment, AttachmentFit, ChatView } from '../../electron/contract/chats.ts';
 import { formatBytes } from '../../electron/contract/units.ts';
-import { runCommand } from '../commands.ts';
+import { focusComposer } from '../focus.ts';
 import { rpc } from '../rpc.ts';
 import { useStore } from '../store.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
@@ -86,7 +86,7 @@ export function FitNotice({
   const title = attachments.length === 1 ? "This file doesn't fit" : "These files don't fit";
   function choose(): void {
     choosePassages();
-    runCommand('focus-composer');
+    focusComposer();
   }
   const action = (
     <Button size="sm" onPress={choose}>

@@ -46,3 +46,9 @@ export async function retry(): Promise<void> {
   if (view && model) await rpc.chats.continue({ chatId: view.id, messageId: last.id, model });
   else await rpc.engine.retry();
 }
+
+/** A question that waits for the model is stopped too, since it would only start the load again. */
+export async function cancelLoad(): Promise<void> {
+  const view = shownChat.get();
+  await Promise.all([view && rpc.chats.stop({ chatId: view.id }), rpc.engine.unload()]);
+}

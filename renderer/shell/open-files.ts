@@ -1,4 +1,5 @@
 import { attachFiles } from '../chat/attach.ts';
+import { focusComposer } from '../focus.ts';
 import { navigate, openScreen } from '../navigation.ts';
 import { pathOfFile, rpc } from '../rpc.ts';
 import { dismissFailures, toast } from '../ui/toast.tsx';
@@ -8,7 +9,10 @@ async function openKnown(paths: string[], expectModels: boolean): Promise<string
   dismissFailures();
   const { models, exports, documents, refusals } = await rpc.app.open({ paths, expectModels });
   for (const refusal of refusals) toast(refusal, { tone: 'danger' });
-  if (models.length > 0) openScreen('chat');
+  if (models.length > 0) {
+    openScreen('chat');
+    focusComposer();
+  }
   if (models.length > 1) toast(`${models.length} models were added. ${models[0]} is loading.`);
   if (exports[0]) navigate({ importRequest: { path: exports[0] } });
   if (exports.length > 1) toast('Headroom imports one export at a time. Drop the others next, or drop their folder.');
