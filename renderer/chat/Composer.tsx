@@ -48,6 +48,7 @@ export function Composer({ view, isAnswering }: { view: ChatView; isAnswering: b
 
   const release = useEffectEvent(submit);
   useEffect(() => {
+    // oxlint-disable-next-line react/set-state-in-effect -- what it waits for is the engine, outside React
     if (isHeld && readyModel) release();
   }, [isHeld, readyModel]);
 

@@ -14,6 +14,7 @@ export function ContextMeter({ messages }: { messages: readonly Message[] }) {
       className="mr-2 flex items-center gap-2 text-xs whitespace-nowrap text-muted tabular-nums"
     >
       <ProgressBar
+        // oxlint-disable-next-line jsx-a11y/role-has-required-aria-props -- ProgressBar sets the value
         role="meter"
         label="Context used"
         ratio={ratio}

@@ -1,9 +1,9 @@
 import { useQuery } from '@tanstack/react-query';
 import { ArrowDown, EyeOff } from 'lucide-react';
-import { memo, useEffect, useLayoutEffect, useRef, useState } from 'react';
+import { memo, useEffect, useLayoutEffect, useRef } from 'react';
 import { Virtualizer, type VirtualizerHandle } from 'virtua';
 import type { ChatView, Message } from '../../electron/contract/chats.ts';
-import { navigate, useNavigation } from '../navigation.ts';
+import { useNavigation } from '../navigation.ts';
 import { queries } from '../rpc.ts';
 import { IconButton } from '../ui/Button.tsx';
 import { classes } from '../ui/classes.ts';
@@ -20,7 +20,6 @@ export function MessageList({ view }: { view: ChatView }) {
   const scroller = useRef<HTMLDivElement>(null);
   const list = useRef<VirtualizerHandle>(null);
   const { isStuck, stick, release } = useStickToBottom(scroller);
-  const [foundId, setFoundId] = useState<number>();
   const { jump } = useNavigation();
   const last = recent.at(-1);
   const firstSeenIndex = recent.findLast(({ details }) => details.context)?.details.context?.droppedTurns;
@@ -30,13 +29,13 @@ export function MessageList({ view }: { view: ChatView }) {
     if (startedId !== null) stick();
   }, [startedId, stick]);
 
+  const madeJump = useRef<typeof jump>(null);
   const jumpIndex = jump ? messageIds.indexOf(jump.messageId) : -1;
   useEffect(() => {
-    if (!jump || jumpIndex < 0) return;
+    if (jumpIndex < 0 || jump === madeJump.current) return;
+    madeJump.current = jump;
     release();
     list.current?.scrollToIndex(jumpIndex, { align: 'start', offset: -16 });
-    setFoundId(jump.messageId);
-    navigate({ jump: null });
   }, [jump, jumpIndex, release]);
 
   return (
@@ -64,7 +63,7 @@ export function MessageList({ view }: { view: ChatView }) {
                 known={recent.find(({ id }) => id === messageId)}
                 siblings={siblings[messageId]}
                 isLast={messageId === last?.id}
-                isFound={messageId === foundId}
+                isFound={messageId === jump?.messageId}
               />
             </div>
           )}
