@@ -6,6 +6,10 @@ import { test } from '../support/app.ts';
 import { runCli } from '../support/cli.ts';
 import { FAULTS, modelProcesses, SHORT_PATIENCE } from '../support/faults.ts';
 import { knownTextModel, numberedWords } from '../support/known-text.ts';
+import { need } from '../support/need.ts';
+import { oldEngine } from '../support/old-engine.ts';
+import { shapeModel } from '../support/shapes.ts';
+import { ON_VULKAN, softwareVulkan } from '../support/vulkan.ts';
 
 const ANSWER = numberedWords(100);
 const QUESTION = `My secret is ${numberedWords(40, 'q')}`;
@@ -31,7 +35,7 @@ function untilShown({ page }, ...texts) {
 
 /** Signals the model process once the window shows a text, and waits until Headroom has noticed. */
 async function strikeAt(app, text, signal) {
-  await untilShown(app, text);
+  await untilShown(app, ...[text].flat());
   const noticed = untilShown(app, 'Starting the model again', 'What Headroom did');
   for (const pid of modelProcesses(app.electron.process().pid)) process.kill(pid, signal);
   await noticed;
@@ -42,7 +46,9 @@ for (const [name, { signal, words }] of Object.entries(FAULTS)) {
     const app = await launchWithModel(launch);
     await app.send(QUESTION);
     await app.composer.fill('A draft');
-    for (const moment of ['Reading the chat', 'Loading the model', 'w0003']) await strikeAt(app, moment, signal);
+    // A fast computer may finish the load between two frames.
+    const loading = ['Loading the model', 'Reading the chat'];
+    for (const moment of ['Reading the chat', loading, 'w0003']) await strikeAt(app, moment, signal);
 
     await expect(app.answers).toHaveAttribute('aria-busy', 'false');
     expect(await wordsOf(app.answers)).toBe(ANSWER);
@@ -97,6 +103,19 @@ test('the panel explains crashes that had no cure, gives a clean report, and Ret
   await expect(past).toContainText('Not recovered');
   await past.getByRole('button', { name: 'Show report' }).click();
   await expect(panel).toContainText('Attempt 3 failed');
+});
+
+test('a crash on the command line is among the past ones, with its evidence marked', async ({ launch }) => {
+  const env = { ...(await need(test, softwareVulkan())), HEADROOM_ENGINE: await need(test, oldEngine()) };
+  const model = await shapeModel('gemma4-e4b-thin');
+  const { home } = await runCli(['plan', model, '--gpu-layers', '19', ...ON_VULKAN], { env });
+
+  const app = await launch({ home });
+  await app.button('Settings').click();
+  await app.button('Show report').click();
+  const panel = app.page.getByRole('dialog', { name: TITLE });
+  await expect(panel).toContainText('went past a limit of the engine');
+  await expect(panel.locator('mark')).toHaveText([/GGML_SCHED_MAX_SPLIT_INPUTS/]);
 });
 
 test('the badge shows the plan, a cure and its cost, takes settings, and tunes', async ({ launch }) => {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { CrashFacts, CrashReport } from '../contract/crashes.ts';
-import { HeadroomError } from '../contract/errors.ts';
+import { HeadroomError, toFailure } from '../contract/errors.ts';
 
 /** Whoever runs Headroom: their folder may lie anywhere, and their name may appear in other paths too. */
 export interface Person {
@@ -41,7 +41,10 @@ const factsSchema = z.object({
   phase: word.pipe(z.enum(['probe', 'load', 'warmup', 'generate'])),
   exitCode: z.number().nullable().default(null),
   signal: z.string().trim().toUpperCase().nullable().default(null),
-  log: z.string().default(''),
+  log: z
+    .string()
+    .nullish()
+    .transform((log) => log ?? ''),
   observed: z
     .enum(['stopped-by-memory-guard', 'stopped-by-watchdog', 'fell-back-to-cpu', 'wrong-output', 'took-app-down'])
     .optional(),
@@ -64,7 +67,10 @@ export function readCrashes(text: string): CrashFacts[] {
 function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
-  } catch {
-    throw new HeadroomError('invalid-input', 'This file is not a crash report: it is not complete JSON in UTF-8.');
+  } catch (error) {
+    throw new HeadroomError(
+      'invalid-input',
+      `This file is not a crash report in UTF-8 JSON: ${toFailure(error).message}`,
+    );
   }
 }
