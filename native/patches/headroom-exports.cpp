@@ -1,4 +1,5 @@
 // What the model process calls as `addon.headroom`. native/host/addon.ts has the types.
+#include <algorithm>
 #include <chrono>
 #include <csignal>
 #include <memory>
@@ -83,8 +84,9 @@ Napi::Value memory(const Napi::CallbackInfo& info) {
     return result;
 }
 
-// Multiplies a vector by 4-bit weights that outgrow the caches, as generating a token does. 0 where they don't fit.
-double readWeights(ggml_backend_t backend, int64_t rows) {
+// Multiplies a vector by 4-bit weights that outgrow the caches, as generating a token does.
+// The result is the best of several timed windows, or 0 where the weights don't fit.
+double readWeights(ggml_backend_t backend, int64_t rows, int windows) {
     constexpr int64_t columns = 4096;
     constexpr double minSeconds = 0.05;
     ggml_context_ptr context(ggml_init({3 * ggml_tensor_overhead() + ggml_graph_overhead(), nullptr, true}));
@@ -102,17 +104,22 @@ double readWeights(ggml_backend_t backend, int64_t rows) {
         return 0;
     }
 
-    for (int runs = 1;; runs *= 2) {
+    double best = 0;
+    for (int runs = 1; windows > 0;) {
         const auto start = std::chrono::steady_clock::now();
         for (int run = 0; run < runs; run++) {
             ggml_backend_graph_compute_async(backend, graph);
         }
         ggml_backend_synchronize(backend);
         const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-        if (seconds >= minSeconds) {
-            return static_cast<double>(ggml_nbytes(weights)) * runs / seconds;
+        if (seconds < minSeconds) {
+            runs *= 2;
+        } else {
+            best = std::max(best, static_cast<double>(ggml_nbytes(weights)) * runs / seconds);
+            windows--;
         }
     }
+    return best;
 }
 
 double cpuBandwidth(int threads) {
@@ -124,12 +131,13 @@ double cpuBandwidth(int threads) {
     const ggml_backend_ptr backend(ggml_backend_init_by_type(GGML_BACKEND_DEVICE_TYPE_CPU, nullptr));
     cpuFunction<decltype(ggml_backend_cpu_set_n_threads)>("ggml_backend_set_n_threads")(backend.get(), threads);
     cpuFunction<decltype(ggml_backend_cpu_set_threadpool)>("ggml_backend_cpu_set_threadpool")(backend.get(), pool.get());
-    return readWeights(backend.get(), 65536); // 144 MiB
+    // The more threads, the longer the system takes to spread them over its cores. The rows make 144 MiB.
+    return readWeights(backend.get(), 65536, std::clamp(threads, 1, 12));
 }
 
 double gpuBandwidth(int index) {
     const ggml_backend_ptr backend(ggml_backend_dev_init(listGpus().at(index), nullptr));
-    return backend ? readWeights(backend.get(), 131072) : 0;
+    return backend ? readWeights(backend.get(), 131072, 2) : 0;
 }
 
 Napi::Value measureBandwidth(const Napi::CallbackInfo& info) {
