@@ -59,15 +59,17 @@ async function againstFit(card: SmallCard, rounds: number): Promise<void> {
     const path = await shapeModel(shape);
     await card.leaveFree(freeGiB * 1024);
     let planned = '';
+    const placements = new Map<number, string[]>();
     const row = await medianOfRounds(rounds, async () => {
       const ours = await measure(card, path);
       planned = describe(ours.plan);
       const flags = sameFlags(path, { ...ours.plan, load: { ...ours.plan.load, threads: hardware.usableCores } });
-      const fitted = async (marginMiB: number): Promise<Timing> =>
-        peer.time(
-          [...flags, ...(await peer.fit([...flags, '-c', String(CONTEXT_SIZE), '-fitt', String(marginMiB)]))],
-          WORKLOAD,
-        );
+      async function fitted(marginMiB: number): Promise<Timing> {
+        const fitFlags = [...flags, '-c', String(CONTEXT_SIZE), '-fitt', String(marginMiB)];
+        const placement = placements.get(marginMiB) ?? (await peer.fit(fitFlags));
+        placements.set(marginMiB, placement);
+        return peer.time([...flags, ...placement], WORKLOAD);
+      }
       const margin = equalMarginMiB(ours.plan);
       const [equal, usual] = [await fitted(margin), await fitted(DEFAULT_FIT_MARGIN_MIB)];
       return {

@@ -9,7 +9,7 @@ export { correctCosts } from './corrections.ts';
 export { modelCostsSchema } from './model-costs.ts';
 
 /** Goes up whenever the same header gives other costs, so that stored ones are made again. */
-export const COSTS_VERSION = 1;
+export const COSTS_VERSION = 2;
 
 /** What `costsFromFileSize` allows for the starting context: a part of the file, within bounds. */
 export const CONTEXT_ALLOWANCE = { fileRatio: 0.2, minBytes: 192 * MIB, maxBytes: 1.5 * GIB };
@@ -82,6 +82,7 @@ export function costsFromHeader(header: GgufHeader): ModelCosts {
     expertUseRatio: Math.min(number('expert_used_count') / number('expert_count') || 1, 1),
     vocabularySize: tokenTable?.dims[1] ?? 0,
     attentionHeads: number('attention.head_count'),
+    largestHeadSize: number('attention.key_length'),
     hiddenValues: number('embedding_length'),
     peakValues: peakValues(architecture),
     perLayerInputValues: number('embedding_length_per_layer_input'),
@@ -123,6 +124,7 @@ export function costsFromFileSize(bytes: number, activeRatio = 1): ModelCosts {
     expertUseRatio: activeRatio,
     vocabularySize: 128_000,
     attentionHeads: 32,
+    largestHeadSize: 128,
     hiddenValues,
     peakValues: 14 * hiddenValues,
     perLayerInputValues: 0,

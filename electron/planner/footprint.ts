@@ -3,6 +3,7 @@ import type { Backend } from '../contract/hardware.ts';
 import { MIB } from '../contract/units.ts';
 import { type Buffers, estimateBuffers, outputBytes, totalBytes, workBytes } from './buffers.ts';
 import { applyCorrections } from './corrections.ts';
+import { driverVramBytes } from './driver-memory.ts';
 import type { Layout, Model, Sizing } from './layout.ts';
 import { sum } from './numbers.ts';
 import { sharesSystemMemory, type Target } from './targets.ts';
@@ -40,24 +41,18 @@ const SOFTWARE_DRIVER_BYTES = 50 * MIB;
 /** A driver takes this much more while it compiles its shaders, which it then keeps on disk. */
 const COMPILER_BYTES = 450 * MIB;
 const BYTES_PER_VOCABULARY_ENTRY = 550;
-const DRIVER_VRAM_BYTES: Record<Backend, number> = { cpu: 0, vulkan: 64 * MIB, cuda: 300 * MIB, metal: 32 * MIB };
 /** Reading one row of a table on disk maps the pages around it too. */
 const LAZY_BYTES_PER_TOKEN = 64 * 1024;
 
 const limitsOutputs = ({ input }: Setup): boolean => input.engine.features.includes('output-limit');
-
-/** The backend's own scratch space, for converted activations, grows with the batch. */
-function driverVramBytes({ model, target, sizing }: Setup): number {
-  if (target.kind === 'software') return 0;
-  return DRIVER_VRAM_BYTES[target.backend] + sizing.batchSize * model.peakValues;
-}
 
 export function footprintOf(setup: Setup, layout: Layout): Footprint {
   const { model, target, sizing } = setup;
   const estimate = estimateBuffers(model, sizing, layout, limitsOutputs(setup));
   const subject = { backend: target.backend, mode: layout.mode, gpuLayers: layout.gpuLayers, ...sizing };
   const buffers = applyCorrections(model, subject, estimate);
-  const cardBytes = buffers.cards.map((use) => Math.ceil(totalBytes(use) + driverVramBytes(setup)));
+  const driverBytes = target.cards.map(({ gpu }) => driverVramBytes(gpu, model, sizing));
+  const cardBytes = buffers.cards.map((use, card) => Math.ceil(totalBytes(use) + (driverBytes[card] ?? 0)));
   return { estimate, buffers, cardBytes };
 }
 

@@ -59,6 +59,7 @@ export const modelCostsSchema = z.object({
   expertUseRatio: amount,
   vocabularySize: amount,
   attentionHeads: amount,
+  largestHeadSize: amount,
   /** Numbers per token between two blocks, and at the widest point inside one. */
   hiddenValues: amount,
   peakValues: amount,

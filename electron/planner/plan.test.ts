@@ -95,6 +95,12 @@ describe('placement', () => {
     expect(plan('gemma4-e4b', computer(16, [card(3.5)]))).toMatchObject({ mode: 'full', load: { cacheType: 'f16' } });
   });
 
+  test('the driver’s own memory for Gemma 4’s wide heads is planned for', () => {
+    const { predicted, engineVramBytes } = plan('gemma4-e4b', computer(16, [card(1, { totalBytes: 80 * GIB })]));
+    // Measured on an H100.
+    expect(predicted.vramBytes - engineVramBytes).toBeGreaterThanOrEqual(282 * MIB);
+  });
+
   test('an engine without our additions gets whole layers', () => {
     const { load } = plan('qwen3-30b-a3b', computer(32, [card(8)]), { engine: STOCK_ENGINE });
     expect(load.tensorsInRam).toEqual([]);
