@@ -1,6 +1,6 @@
 import { CircleCheck, CircleStop, CircleX, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { describeCrash, PHASE_WORDS } from '../../electron/contract/crash-words.ts';
+import { describeCrash, PHASE_WORDS, wasEndedFromOutside } from '../../electron/contract/crash-words.ts';
 import type { CrashReport } from '../../electron/contract/crashes.ts';
 import { Button } from '../ui/Button.tsx';
 import { classes } from '../ui/classes.ts';
@@ -23,9 +23,7 @@ export function AttemptTimeline({ report: { attempts, outcome, finalPlan, lastWo
         return (
           <Stop key={index} icon={CircleX} tone="text-danger" title={title}>
             <p className="text-muted">{plan ? summarisePlan(plan) : 'There was no plan yet.'}</p>
-            <p className="text-muted">
-              {happened} {exit}
-            </p>
+            <p className="text-muted">{wasEndedFromOutside(facts, diagnosis.cause) ? exit : `${happened} ${exit}`}</p>
             {action && <p>{action}</p>}
             {index !== shownIndex && (
               <Button size="sm" variant="quiet" className="-ml-2 underline" onPress={() => onShow(index)}>

@@ -28,21 +28,29 @@ export function MemoryPlot({ samples, budgetMiB }: Props) {
 
   return (
     <figure className="flex flex-col gap-1 text-xs text-muted">
-      <svg
-        role="img"
-        aria-label="Plot of memory up to the crash"
-        viewBox={`0 0 ${SIZE} ${SIZE}`}
-        preserveAspectRatio="none"
-        className="h-28 w-full border-b border-line-strong fill-none *:[vector-effect:non-scaling-stroke]"
-      >
-        <polygon points={`0,${SIZE} ${line('residentMiB')} ${SIZE},${SIZE}`} className="fill-accent-soft" />
-        <polyline points={line('availableMiB')} className="stroke-muted" />
-        <polyline points={line('residentMiB')} strokeWidth={2} className="stroke-accent" />
-        {budgetMiB !== null && (
-          <line x2={SIZE} y1={y(budgetMiB)} y2={y(budgetMiB)} strokeDasharray="5 4" className="stroke-warning" />
-        )}
-      </svg>
-      <div className="flex justify-between tabular-nums">
+      <div className="flex gap-2">
+        <div aria-hidden className="flex w-12 shrink-0 flex-col justify-between text-right tabular-nums">
+          <span>{formatMiB(topMiB)}</span>
+          <span>{formatMiB(topMiB / 2)}</span>
+          <span>0</span>
+        </div>
+        <svg
+          role="img"
+          aria-label="Plot of memory up to the crash"
+          viewBox={`0 0 ${SIZE} ${SIZE}`}
+          preserveAspectRatio="none"
+          className="h-28 min-w-0 flex-1 border-y border-l fill-none *:[vector-effect:non-scaling-stroke]"
+        >
+          <line x2={SIZE} y1={SIZE / 2} y2={SIZE / 2} className="stroke-line" />
+          <polygon points={`0,${SIZE} ${line('residentMiB')} ${SIZE},${SIZE}`} className="fill-accent-soft" />
+          <polyline points={line('availableMiB')} className="stroke-muted" />
+          <polyline points={line('residentMiB')} strokeWidth={2} className="stroke-accent" />
+          {budgetMiB !== null && (
+            <line x2={SIZE} y1={y(budgetMiB)} y2={y(budgetMiB)} strokeDasharray="5 4" className="stroke-warning" />
+          )}
+        </svg>
+      </div>
+      <div className="flex justify-between pl-14 tabular-nums">
         <span>{(spanMs / 1000).toFixed(1)} s before</span>
         <span>Crash</span>
       </div>
