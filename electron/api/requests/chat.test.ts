@@ -91,7 +91,6 @@ describe('a chat request', () => {
     ['tool_choice', { tools: [tool('a')], tool_choice: tool('b') }],
     ['tools[1].function.name', { tools: [tool('a'), tool('a')] }],
     ['tools[0].function.parameters.not', { tools: [tool('a', { type: 'object', not: {} })] }],
-    ['response_format', { tools: [tool('a')], response_format: { type: 'json_object' } }],
   ])('refuses %s by name', (param, fields) => {
     expect(() => parse(fields)).toThrow(expect.objectContaining({ status: 400, param }));
   });

@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import type { AnswerRequest, Turn } from '../../contract/answer.ts';
-import { unsupportedField } from '../errors.ts';
 import { type Generation, generationSchema, ignored, nullAsAbsent, only, parseFields, toGeneration } from './fields.ts';
 import { requireEnforceable } from './json-schema.ts';
 import { messageSchema, toConversation } from './messages.ts';
@@ -48,9 +47,6 @@ export function parseChat(body: unknown): Generation {
   const offered = toOfferedTools(fields.tools, fields.tool_choice);
   // A forced call leaves no text to shape.
   const format = offered.toolChoice === 'required' ? {} : toFormat(fields.response_format, conversation.prompt);
-  if (offered.tools && format.jsonSchema) {
-    throw unsupportedField(['response_format'], 'It can’t be combined with tools, unless tool_choice is "none".');
-  }
   const effort = fields.reasoning_effort;
   return toGeneration(fields, {
     ...conversation,
