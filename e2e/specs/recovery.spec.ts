@@ -103,7 +103,7 @@ test('a load that took Headroom down is not repeated as it was', async () => {
 
   const second = await ask(model, [], { home }).finished;
   expect(second.text).toBe(ANSWER);
-  expect(second.ofType('crash')).toMatchObject([{ remedies: ['gentler-load'] }]);
+  expect(second.ofType('crash')).toMatchObject([{ remedies: expect.arrayContaining(['gentler-load']) }]);
   expect(second.ofType('plan')[0].contextSize).toBeLessThan(first.ofType('plan')[0].contextSize);
 });
 

@@ -88,7 +88,7 @@ it.each([
   ['settings', {}, 'f16-cache default-batch all-defaults'],
   ['unknown', {}, 'retry-unchanged safer-settings other-backend cpu'],
   ['unknown', { backend: 'cpu' }, 'retry-unchanged safer-settings'],
-  ['appDown', {}, 'gentler-load cpu'],
+  ['appDown', {}, 'gentler-load cpu smaller-context smaller-batch'],
   ['guard', { forced: true }, ''],
   ['corrupt', {}, ''],
   ['unsupported', {}, ''],

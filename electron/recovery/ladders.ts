@@ -44,7 +44,8 @@ export const remediesFor = (facts: CrashFacts, cause: Cause): string[] => [
 
 /** What Headroom may try, cheapest first. A remedy stands as often as it may be used. */
 export function ladderFor(facts: CrashFacts, cause: Cause): RemedyName[] {
-  if (facts.observed === 'took-app-down') return ['gentler-load', ...onGpu(facts, ['cpu'])];
+  if (facts.observed === 'took-app-down')
+    return ['gentler-load', ...onGpu(facts, ['cpu']), 'smaller-context', 'smaller-batch'];
   return [...(wasEndedFromOutside(facts, cause) ? RESTARTS : []), ...ladderOfCause(facts, cause)];
 }
 
