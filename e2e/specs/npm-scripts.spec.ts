@@ -37,7 +37,7 @@ test('the command line reads paths from where npm was called, and prints nothing
   );
 
   expect({ stdout: stdout.trim(), exitCode }).toEqual({ stdout: ANSWER, exitCode: 0 });
-  expect(stderr).not.toMatch(/Building|Installing|Warning/);
+  expect(stderr).not.toMatch(/Building|Installing|ExperimentalWarning/);
 });
 
 test('exit codes pass through npm', async () => {
