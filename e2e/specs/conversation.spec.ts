@@ -15,6 +15,7 @@ const RICH = [
   '```python\ndef area(r):\n    return "$x$" * r\n```',
   'It costs $5 or $10, and \\(e^2\\) grows.',
   'مرحبا بالعالم',
+  '<div>\n<img src="a.png">\n</div>',
   'Tags like <b onclick="go()">these</b> stay.',
   '![a chart](http://127.0.0.1:9/chart.png), [the source](https://example.com/page) and [a trap](file:///secret).',
 ].join('\n\n');
@@ -41,6 +42,7 @@ test('model text is typeset but stays text, and reasoning is folded away', async
   await expect(answer).toContainText('It costs $5 or $10');
   await expect(answer.getByText('مرحبا بالعالم')).toHaveCSS('direction', 'rtl');
   await expect(answer).toContainText('Tags like <b onclick="go()">these</b> stay.');
+  expect(await answer.innerText()).toContain('<div>\n<img src="a.png">\n</div>');
   await expect(answer.locator('img, b')).toHaveCount(0);
   await expect(answer.getByRole('link')).toHaveText(['a chart', 'the source']);
   await expect(app.page.locator('[aria-live=polite]', { hasText: 'Findings' })).toBeAttached();

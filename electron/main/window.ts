@@ -16,6 +16,8 @@ export function createWindow(place: Partial<Rectangle>): BrowserWindow {
       contextIsolation: true,
       nodeIntegration: false,
       spellcheck: process.platform === 'darwin',
+      // By default Chromium keeps the compiled page only after it has seen it twice.
+      v8CacheOptions: 'bypassHeatCheck',
     },
   });
 

@@ -3,9 +3,9 @@ import { Streamdown, type StreamdownProps } from 'streamdown/core';
 import { Boundary } from '../../shell/Boundary.tsx';
 import { createStore, useStore } from '../../store.ts';
 import { classes } from '../../ui/classes.ts';
+import { rehypeDisplayMath, rehypeMarkupAsText } from './blocks.ts';
 import { withDoubleDollars } from './dollars.ts';
 import { ELEMENTS } from './elements.tsx';
-import { rehypeDisplayMath } from './display-math.ts';
 import { rehypeSeams } from './seams.ts';
 
 type RehypePlugins = NonNullable<StreamdownProps['rehypePlugins']>;
@@ -49,7 +49,7 @@ function Typeset({ text, isGrowing, seams = [], className }: Props) {
   const seamList = seams.map((offset) => withDoubleDollars(text.slice(0, offset)).length).join();
 
   const rehypePlugins = useMemo(() => {
-    const list: RehypePlugins = [rehypeDisplayMath];
+    const list: RehypePlugins = [rehypeDisplayMath, rehypeMarkupAsText];
     if (seamList) list.push([rehypeSeams, seamList.split(',').map(Number)]);
     if (extras) list.push([extras.highlight, { plainText: ['math'] }]);
     return list;

@@ -16,3 +16,14 @@ export function rehypeDisplayMath() {
     }
   };
 }
+
+/** A rehype plugin that gives a block of HTML, which is shown as text, a paragraph that keeps its lines. */
+export function rehypeMarkupAsText() {
+  return (tree: Root): void => {
+    tree.children = tree.children.map((node) => {
+      if (!('value' in node) || !node.value.trim()) return node;
+      const children = [{ type: 'text' as const, value: node.value }];
+      return { type: 'element', tagName: 'p', properties: {}, children };
+    });
+  };
+}
