@@ -17,15 +17,17 @@ export function knownBandwidth({ measurements }: Parts, hardware: Hardware): Ban
 /** Measures once for each computer, in a process of its own, so that its buffers are no part of a model's peak. */
 export async function measureBandwidth(parts: Parts, hardware: Hardware, signal: AbortSignal): Promise<void> {
   const gpu = hardware.gpus.find(({ isSoftware }) => !isSoftware);
-  await parts.measurements.findOrMeasure(inputsOf(hardware), async () => {
-    try {
-      const choice = { backend: gpu?.backend ?? 'cpu', switches: {}, threads: hardware.usableCores } as const;
+  const choice = { backend: gpu?.backend ?? 'cpu', switches: {}, threads: hardware.usableCores } as const;
+  const remember = (measure: () => Promise<unknown>): Promise<unknown> =>
+    parts.measurements.findOrMeasure(inputsOf(hardware), measure);
+  try {
+    await remember(async () => {
       const { host } = await openEngine(parts.core, choice, signal);
-      return await host.call('warmup', (calls) => calls.measureBandwidth(), { signal }).finally(host.end);
-    } catch (error) {
-      // Only the expected speed depends on it.
-      if (error instanceof Crash) return null;
-      throw error;
-    }
-  });
+      return host.call('warmup', (calls) => calls.measureBandwidth(), { guard: {}, signal }).finally(host.end);
+    });
+  } catch (error) {
+    if (!(error instanceof Crash)) throw error;
+    // Only the expected speed depends on it, so a measurement that fails by itself is not tried again.
+    if (!error.isBlameless) await remember(async () => null);
+  }
 }

@@ -1,6 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { LoadSettings } from '../contract/plan.ts';
+import { MIB } from '../contract/units.ts';
 import type { Restrictions } from '../planner/restrictions.ts';
+import type { Plan } from '../planner/types.ts';
+import type { Crash } from './watched-host.ts';
 
 /** Remedies that worked for one model on one setup. */
 export interface Cure {
@@ -14,6 +17,15 @@ export interface Remedy {
   before: Restrictions;
   after: Restrictions;
   action: string;
+}
+
+/**
+ * Whether the guard stopped a process that kept to its plan, so that other programs took the memory.
+ * A GPU's part of shared memory is not in the resident size, so there it can't be told.
+ */
+export function wasCrowdedOut({ facts, memory }: Crash, plan: Plan | undefined): boolean {
+  if (facts.observed !== 'stopped-by-memory-guard' || plan?.sharesSystemMemory) return false;
+  return memory.every(({ residentMiB }) => residentMiB * MIB <= (plan?.predicted.ramBytes ?? Infinity));
 }
 
 /** Adds only what the remedy changed, since the restrictions around it may hold passing ones too. */

@@ -1,20 +1,30 @@
-import { copyFileSync, rmSync } from 'node:fs';
+import { copyFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { afterEach, expect, it, vi } from 'vitest';
 import { tempFolder } from '../../e2e/support/cli.ts';
 import { knownTextModel, numberedWords } from '../../e2e/support/known-text.ts';
+import { GIB, MIB } from '../contract/units.ts';
 import { locateRuntime } from '../runtime.ts';
 import { openDatabase } from '../store/database.ts';
 import { createEngine } from './engine.ts';
 import { createSelection } from './selection.ts';
+import { readSystemMemory } from './system/memory.ts';
+
+vi.mock('./system/memory.ts', { spy: true });
 
 const RIVERS = 'Nile, Amazon, Danube.';
 const PATIENT = { timeout: 60_000 };
+const HOST = join(import.meta.dirname, '../../native/host/main.ts');
 const engines = [];
 afterEach(() => Promise.all(engines.splice(0).map((engine) => engine.close())));
+afterEach(() => void readSystemMemory.mockReset());
 
-function start(home = tempFolder()) {
-  const runtime = { ...locateRuntime(), hostScript: join(import.meta.dirname, '../../native/host/main.ts') };
+const leaveAvailable = (availableBytes) =>
+  readSystemMemory.mockResolvedValue({ totalBytes: 16 * GIB, availableBytes, swapFreeBytes: 0 });
+
+function start(home = tempFolder(), hostScript = HOST) {
+  const runtime = { ...locateRuntime(), hostScript };
   const core = { home, db: openDatabase(home), runtime, env: process.env };
   const engine = createEngine(core);
   engine.settings.set({ threads: 1, backend: 'cpu' });
@@ -104,12 +114,15 @@ it('reports and replaces a process that dies between two questions', async () =>
   const path = await knownTextModel(RIVERS);
   await ask({ path });
   const { pid } = state();
+  const shown = new Set();
+  engine.activity.subscribe(() => shown.add(state().kind));
 
   process.kill(pid, 'SIGKILL');
 
   await vi.waitFor(() => expect(engine.reports.list()).toMatchObject([{ outcome: 'recovered' }]), PATIENT);
   expect((await ask({ path })).text).toBe(RIVERS);
   expect(state().pid).not.toBe(pid);
+  expect([...shown]).toEqual(['recovering', 'loading', 'busy', 'ready']);
 });
 
 it('stops an answer whose process is frozen, and a load before it has begun', async () => {
@@ -155,13 +168,17 @@ it('remembers a remedy that worked, but not right after sleep, and gives it up a
   expect((await woken.ask({ path })).ofType('plan').at(-1).plan.batchSize).toBe(normal);
 });
 
-it('unloads a model that has been idle for the chosen time', async () => {
+it('unloads a model that has been idle for the chosen time, also one loaded before the choice', async () => {
   const { ask, engine, state } = start();
+  const path = await knownTextModel(RIVERS);
+  const unloaded = () => vi.waitFor(() => expect(state()).toEqual({ kind: 'idle' }), PATIENT);
+
+  await ask({ path });
   engine.idleMinutes.set(0.002);
+  await unloaded();
+  const [{ pid }] = (await ask({ path })).ofType('started');
+  await unloaded();
 
-  const [{ pid }] = (await ask({ path: await knownTextModel(RIVERS) })).ofType('started');
-
-  await vi.waitFor(() => expect(state()).toEqual({ kind: 'idle' }), PATIENT);
   expect(isRunning(pid)).toBe(false);
 });
 
@@ -176,4 +193,59 @@ it('times several plans, keeps one, and loads that one at the next launch', asyn
   expect(trials.filter(({ kept }) => kept)).toHaveLength(1);
   expect(trials.every(({ tokensPerSecond }) => tokensPerSecond > 0)).toBe(true);
   expect((await start(home).engine.plan({ path })).batchSize).toBe(state().plan.batchSize);
+});
+
+it('answers after work was cancelled by ending the model process', async () => {
+  const { ask, engine, state } = start();
+  const path = await knownTextModel(RIVERS);
+  const stop = new AbortController();
+  engine.activity.subscribe(() => state().kind === 'busy' && stop.abort());
+
+  await expect(engine.tune({ path }, () => {}, stop.signal)).rejects.toMatchObject({ cause: 'cancelled' });
+
+  expect(state()).toEqual({ kind: 'idle' });
+  expect((await ask({ path })).text).toBe(RIVERS);
+});
+
+it('answers on a computer that is already short of memory, with a model that fits or is loaded anyway', async () => {
+  const { ask, engine } = start();
+  const path = await knownTextModel(RIVERS);
+  leaveAvailable(300 * MIB);
+
+  expect((await ask({ path })).text).toBe(RIVERS);
+  expect((await ask({ path, settings: { ramMiB: 20 }, force: true })).text).toBe(RIVERS);
+  expect(engine.reports.list()).toEqual([]);
+});
+
+it('remembers no remedy where the guard acted because other programs took the memory', async () => {
+  const { ask, engine, state } = start();
+  function onEvent({ type, pid }) {
+    if (type === 'crash') leaveAvailable(8 * GIB);
+    if (type !== 'started' || engine.reports.list().length > 0) return;
+    process.kill(pid, 'SIGSTOP');
+    leaveAvailable(200 * MIB);
+  }
+
+  const { text, ofType } = await ask({ path: await knownTextModel(RIVERS) }, 'Rivers?', { onEvent });
+
+  expect(ofType('crash')).toMatchObject([{ diagnosis: { cause: 'host-out-of-memory' } }]);
+  expect([text, state().cure]).toEqual([RIVERS, null]);
+});
+
+it('blames no GPU for a probe that someone else killed, and survives a crash in the search for drivers', async () => {
+  const script = join(tempFolder(), 'host.mjs');
+  writeFileSync(
+    script,
+    `import { appendFileSync, statSync } from 'node:fs';
+    appendFileSync(import.meta.filename + '.starts', '.');
+    const signal = ['SIGABRT', 'SIGKILL'][statSync(import.meta.filename + '.starts').size - 1];
+    if (signal) process.kill(process.pid, signal);
+    await import('${pathToFileURL(HOST)}');`,
+  );
+  const { engine } = start(tempFolder(), script);
+
+  await engine.plan({ path: await knownTextModel(RIVERS), settings: { backend: 'auto' } });
+
+  expect(engine.reports.list()).toEqual([]);
+  expect(engine.activity.get().notices.join()).not.toContain('could not use the GPU');
 });

@@ -7,7 +7,7 @@ import type { Observable } from '../contract/observable.ts';
 import { type LoadSettings, loadSettingsSchema } from '../contract/plan.ts';
 import type { Core } from '../core.ts';
 import type { ModelFile } from '../models/gguf/header.ts';
-import { requireChatModel } from '../models/gguf/kind.ts';
+import { requireChatModel, requireUsableModel } from '../models/gguf/kind.ts';
 import { readModelFile } from '../models/gguf/model-file.ts';
 import { viewPlan } from '../planner/view.ts';
 import { withLock } from '../store/lock.ts';
@@ -101,20 +101,27 @@ export function createEngine(core: Core): Engine {
   /** Whether the plan still suits the computer: its GPUs are the same, and no passing trouble holds it back. */
   async function suitsAfterWaking(run: ModelRun): Promise<boolean> {
     if (JSON.stringify(run.restrictions) !== JSON.stringify(run.cure?.restrictions ?? {})) return false;
-    return describeSetup(await parts.prober.hardware(run.settings, {}), core.runtime.engine.id) === run.scope?.setup;
+    const found = await parts.prober.hardware(run.settings, {}, closing.signal);
+    return describeSetup(found, core.runtime.engine.id) === run.scope?.setup;
   }
 
   return {
     activity: owner,
     reports: parts.reports,
     settings,
-    idleMinutes,
+    idleMinutes: {
+      get: idleMinutes.get,
+      set(minutes) {
+        idleMinutes.set(minutes);
+        owner.restartIdleClock();
+      },
+    },
     answer,
     unload,
     calibrate,
 
     plan: (model, options = {}) =>
-      owner.withModel(model, options, async ({ run, persist }, job) => {
+      owner.withModel(model, { ...options, accept: requireUsableModel }, async ({ run, persist }, job) => {
         await endProcess(run);
         const planned = () => withLock(core.home, 'load', () => planRun(parts, run, job.signal), job.signal);
         const { open, plan } = await persist(job, planned);

@@ -28,8 +28,14 @@ export interface HostProcess {
 export function startHostProcess({ runtime, env }: Core, switches: Record<string, string>): HostProcess {
   const { NODE_OPTIONS: _options, HF_TOKEN: _token, ...inherited } = env;
   const child = spawn(runtime.nodePath, [runtime.hostScript], {
-    // A backtrace starts a debugger, whose output would push the cause out of the log.
-    env: { ...inherited, GGML_NO_BACKTRACE: '1', ...switches },
+    env: {
+      // Huge pages for the weights make the CPU generate faster. Only glibc reads this.
+      GLIBC_TUNABLES: 'glibc.malloc.hugetlb=1',
+      ...inherited,
+      // A backtrace starts a debugger, whose output would push the cause out of the log.
+      GGML_NO_BACKTRACE: '1',
+      ...switches,
+    },
     stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
     // In the terminal's process group, Ctrl+C would look like a crash.
     detached: process.platform !== 'win32',

@@ -12,8 +12,12 @@ import { loadMarker } from './stored/load-marker.ts';
 import type { GuardRules } from './watch/guard.ts';
 import { Crash } from './watched-host.ts';
 
-export function guardRules({ settings }: ModelRun, plan: Plan): GuardRules {
-  return { ceilingBytes: settings.ramMiB && settings.ramMiB * MIB, forced: plan.forced };
+export function guardRules({ plan, input: { settings, hardware } }: Pick<Planned, 'plan' | 'input'>): GuardRules {
+  return {
+    ceilingBytes: settings.ramMiB && settings.ramMiB * MIB,
+    plannedSpareBytes: hardware.ramAvailableBytes - plan.predicted.unreclaimableRamBytes,
+    forced: plan.forced,
+  };
 }
 
 /** Plans and loads in one turn of the lock, so that each Headroom plans on memory that is really free. */
@@ -53,7 +57,7 @@ async function load(run: ModelRun, { open, plan, input }: Planned, job: Job): Pr
     job.emit(event);
   }
 
-  const options = { guard: guardRules(run, plan), signal: job.signal, onEvent };
+  const options = { guard: guardRules({ plan, input }), signal: job.signal, onEvent };
   const { traits, memory } = await host.call('load', (calls) => calls.load(loadOptions(run, plan)), options);
   const isOnGpu = memory.vram.modelBytes + memory.vram.contextBytes > 0;
   if (plan.mode !== 'cpu' && !isOnGpu) throw await host.condemn('fell-back-to-cpu');

@@ -1,10 +1,8 @@
 import type { OpenedEngine } from '../../native/host/protocol.ts';
-import type { EngineInstall, EngineManifest } from '../../native/manifest.ts';
+import { type EngineInstall, type EngineManifest, STOCK_SPLIT_INPUTS } from '../../native/manifest.ts';
 import type { Backend } from '../contract/hardware.ts';
 import type { Core } from '../core.ts';
 import { startWatchedHost, type WatchedHost } from './watched-host.ts';
-
-const STOCK_SPLIT_INPUT_LIMIT = 30;
 
 export interface EngineChoice {
   backend: Backend;
@@ -34,7 +32,7 @@ export async function openEngine(
 
 /** The manifest, cut down to what the loaded binaries really have. */
 export function realManifest({ kind, manifest }: EngineInstall, opened: OpenedEngine): EngineManifest {
-  const limit = kind === 'patched' && !opened.patched ? STOCK_SPLIT_INPUT_LIMIT : manifest.splitInputs.limit;
+  const limit = kind === 'patched' && !opened.patched ? STOCK_SPLIT_INPUTS : manifest.splitInputs.limit;
   return { ...manifest, features: opened.features, splitInputs: { ...manifest.splitInputs, limit } };
 }
 

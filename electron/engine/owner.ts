@@ -44,6 +44,7 @@ export interface Owner extends Observable<Activity> {
   ): Promise<T>;
   /** Ends the run, ahead of all waiting work, if `condition` holds for it by then. */
   unloadIf(condition: (run: ModelRun) => boolean | Promise<boolean>): Promise<void>;
+  restartIdleClock(): void;
   close(): Promise<void>;
 }
 
@@ -130,8 +131,14 @@ export function createOwner(parts: Parts, saved: OwnerSettings): Owner {
     }
     show(run.path, loadedState(run, run.loaded, 'ready'));
     if (current.watched !== run.loaded) reviveOnExit(current.supervisor, (current.watched = run.loaded));
+    restartIdleClock();
+  }
+
+  function restartIdleClock(): void {
+    clearTimeout(idleTimer);
     const minutes = saved.idleMinutes();
-    if (minutes) idleTimer = setTimeout(() => void unloadIf(() => true).catch(() => {}), minutes * 60_000).unref();
+    if (!minutes || shown.state.kind !== 'ready') return;
+    idleTimer = setTimeout(() => void unloadIf(() => true).catch(() => {}), minutes * 60_000).unref();
   }
 
   /** A process that dies between two questions is a crash like any other. */
@@ -139,7 +146,9 @@ export function createOwner(parts: Parts, saved: OwnerSettings): Owner {
     const { run } = supervisor;
     const loadedAtMs = Date.now();
     void loaded.host.exited.then(async () => {
-      if (run.loaded !== loaded || !queue.isIdle()) return;
+      // Work that needs the process meets the crash itself.
+      await queue.onIdle();
+      if (run.loaded !== loaded) return;
       if (Date.now() - loadedAtMs > SOUND_AFTER_MS) supervisor.progressed(Infinity);
       // A failure shows in the state.
       await withModel(run, {}, (next, job) => next.persist(job, () => next.turn(job))).catch(() => {});
@@ -160,6 +169,7 @@ export function createOwner(parts: Parts, saved: OwnerSettings): Owner {
     queue,
     withModel,
     unloadIf,
+    restartIdleClock,
     subscribe: changes.subscribe,
     run: () => current?.supervisor.run ?? null,
     get() {

@@ -29,9 +29,9 @@ export function loadOptions({ file }: ModelRun, plan: Plan): LoadOptions {
 /** Probes, plans, and checks the plan against the engine's dry run, in the process that can then load it. */
 export async function planRun(parts: Parts, run: ModelRun, signal: AbortSignal): Promise<Planned> {
   run.attempt = null;
-  const probe = await probeFor(parts, run, signal);
-  let { open, unused } = probe;
-  let input = planInput(parts, run, probe.hardware);
+  const probe = (): Promise<Probe> => parts.prober.probe(run.settings, run.restrictions, signal);
+  let { hardware, open, unused } = await probe();
+  const endProcesses = (): Promise<unknown> => Promise.all([open?.host.end(), unused?.end()]);
 
   async function openFor(plan: Plan): Promise<OpenHost> {
     const choice: EngineChoice = { backend: plan.engineBackend, switches: plan.switches, threads: plan.load.threads };
@@ -44,6 +44,15 @@ export async function planRun(parts: Parts, run: ModelRun, signal: AbortSignal):
   }
 
   try {
+    // A run's first probe also tells which remembered cure applies, and that may ask for another process.
+    if (!run.scope) {
+      recallLessons(parts, run, hardware);
+      if (run.restrictions.excludedBackends || run.restrictions.switches) {
+        await endProcesses();
+        ({ hardware, open, unused } = await probe());
+      }
+    }
+    let input = planInput(parts, run, hardware);
     const { opened } = await openFor(candidate(run, input));
     input = { ...input, engine: realManifest(parts.core.runtime.engine, opened) };
     for (let dryRuns = 0; dryRuns < MAX_DRY_RUNS; dryRuns++) {
@@ -55,7 +64,7 @@ export async function planRun(parts: Parts, run: ModelRun, signal: AbortSignal):
     const plan = attempt(run, input);
     return { open: await openFor(plan), plan, input };
   } catch (error) {
-    await Promise.all([open?.host.end(), unused?.end()]);
+    await endProcesses();
     throw error;
   }
 }
@@ -88,16 +97,6 @@ function planInput(parts: Parts, run: ModelRun, hardware: Hardware): PlanInput {
     neededContextSize,
     tuning,
   };
-}
-
-/** A run's first probe also tells which remembered cure applies, and that may ask for another process. */
-async function probeFor(parts: Parts, run: ModelRun, signal: AbortSignal): Promise<Probe> {
-  const probe = await parts.prober.probe(run.settings, run.restrictions, signal);
-  if (run.scope) return probe;
-  recallLessons(parts, run, probe.hardware);
-  if (!run.restrictions.excludedBackends && !run.restrictions.switches) return probe;
-  await (probe.open?.host ?? probe.unused)?.end();
-  return parts.prober.probe(run.settings, run.restrictions, signal);
 }
 
 function recallLessons(parts: Parts, run: ModelRun, hardware: Hardware): void {

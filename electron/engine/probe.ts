@@ -12,6 +12,7 @@ import { Crash, startWatchedHost, type WatchedHost } from './watched-host.ts';
 
 /** Starting a driver compiles nothing, so a probe that takes this long is stuck. */
 const PROBE_DEADLINE_MS = 45_000;
+const POSSIBLE_BACKENDS: GpuBackend[] = process.platform === 'darwin' ? ['metal'] : ['cuda', 'vulkan'];
 
 export interface Probe {
   hardware: Hardware;
@@ -28,6 +29,13 @@ export interface Prober {
   /** Gives the backends that failed or had no GPU another chance. */
   reset(): void;
   notices(): string[];
+}
+
+interface Search {
+  host?: WatchedHost;
+  takesSoftware: boolean;
+  isRetry?: boolean;
+  signal?: AbortSignal;
 }
 
 export function createProber(core: Core): Prober {
@@ -47,7 +55,13 @@ export function createProber(core: Core): Prober {
     let unused: WatchedHost | null = null;
     if (wantsGpu && !installed) {
       unused = startWatchedHost(core, switches);
-      installed = await unused.call('probe', (calls) => calls.backends(core.runtime.engine.folder), { signal });
+      try {
+        installed = await unused.call('probe', (calls) => calls.backends(core.runtime.engine.folder), { signal });
+      } catch (error) {
+        if (!(error instanceof Crash)) throw error;
+        // Looking for a driver loads it. A process for each backend shows which one is to blame.
+        [installed, unused] = [POSSIBLE_BACKENDS, null];
+      }
     }
     const backends = (wantsGpu ? (installed ?? []) : []).filter(
       (backend) => (wanted === 'auto' || wanted === backend) && !excludedBackends.includes(backend),
@@ -56,14 +70,9 @@ export function createProber(core: Core): Prober {
     let open: OpenHost | null = null;
     for (const backend of backends) {
       if (wanted === 'auto' && useless.has(backend)) continue;
-      const host = unused ?? startWatchedHost(core, switches);
+      const choice = { backend, switches, threads: settings.threads ?? usableCores };
+      open = await findGpus(choice, { host: unused ?? undefined, takesSoftware: wanted === backend, signal });
       unused = null;
-      open = await findGpus(
-        host,
-        { backend, switches, threads: settings.threads ?? usableCores },
-        wanted === backend,
-        signal,
-      );
       if (open) break;
     }
 
@@ -82,10 +91,8 @@ export function createProber(core: Core): Prober {
   }
 
   async function findGpus(
-    host: WatchedHost,
     choice: OpenHost['choice'] & { backend: GpuBackend },
-    takesSoftware: boolean,
-    signal?: AbortSignal,
+    { host = startWatchedHost(core, choice.switches), takesSoftware, isRetry, signal }: Search,
   ): Promise<OpenHost | null> {
     const deadline = setTimeout(() => void host.condemn('stopped-by-watchdog'), PROBE_DEADLINE_MS);
     try {
@@ -97,6 +104,7 @@ export function createProber(core: Core): Prober {
       await host.end();
     } catch (error) {
       if (!(error instanceof Crash)) throw error;
+      if (error.isBlameless && !isRetry) return findGpus(choice, { takesSoftware, isRetry: true, signal });
       useless.set(choice.backend, {
         gpus: [],
         failure: describeCrash(error.facts, diagnose(error.facts).cause).happened,

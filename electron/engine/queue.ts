@@ -10,6 +10,7 @@ export interface Queue {
   add<T>(work: (signal: AbortSignal) => Promise<T>, options?: { signal?: AbortSignal; first?: boolean }): Promise<T>;
   abortRunning(): void;
   isIdle(): boolean;
+  onIdle(): Promise<void>;
   /** Aborts all work, refuses more, and waits for the running one. */
   close(): Promise<void>;
 }
@@ -46,6 +47,7 @@ export function createQueue(): Queue {
     },
     abortRunning: () => running?.abort(),
     isIdle: () => queue.size + queue.pending === 0,
+    onIdle: () => queue.onIdle(),
     close() {
       closing.abort();
       return queue.onIdle();

@@ -9,7 +9,7 @@ import type { Plan } from '../planner/types.ts';
 import { viewPlan } from '../planner/view.ts';
 import { diagnose } from '../recovery/diagnose.ts';
 import { nextStep, type Step } from '../recovery/ladder.ts';
-import type { Remedy } from './cure.ts';
+import { type Remedy, wasCrowdedOut } from './cure.ts';
 import type { Job } from './job.ts';
 import { type ModelRun, rememberRemedy } from './model-run.ts';
 import type { Parts } from './parts.ts';
@@ -38,12 +38,13 @@ export class GaveUp extends HeadroomError {
 export interface Recoverer {
   /** Sets the run up for its next attempt, or throws `GaveUp`. */
   crashed(crash: Crash, job: Job): Promise<void>;
+  isUnderWay(): boolean;
   /** Real progress resets the ladder. */
   progressed(tokens: number): void;
   /** The work succeeded: the report is closed, and the remedies that it took are remembered. */
   succeeded(): void;
-  /** The work ended before a remedy could prove itself. Returns the id of the report that was open. */
-  abandoned(failure?: HeadroomError): string | null;
+  /** The work ended before a remedy could prove itself. */
+  abandoned(failure?: HeadroomError): void;
 }
 
 /** A remedy is passed over if the model doesn't fit under it, or if it would be loaded just as before. */
@@ -101,11 +102,9 @@ export function createRecoverer(parts: Parts, run: ModelRun): Recoverer {
     return report;
   }
 
-  function close(ending: Partial<CrashReport>): string | null {
-    const id = report?.id ?? null;
+  function close(ending: Partial<CrashReport>): void {
     if (report) parts.reports.save({ ...report, ...ending });
     report = null;
-    return id;
   }
 
   async function crashed(crash: Crash, job: Job): Promise<void> {
@@ -125,7 +124,8 @@ export function createRecoverer(parts: Parts, run: ModelRun): Recoverer {
     }
     job.show({ kind: 'recovering', reportId: id, action: step.action });
     tokensToClear = TOKENS_THAT_CLEAR[diagnosis.cause] ?? 1;
-    if (step.remember && atMs - parts.wokeAtMs > AFTER_WAKING_MS) {
+    const isPassing = atMs - parts.wokeAtMs <= AFTER_WAKING_MS || wasCrowdedOut(crash, run.attempt?.plan);
+    if (step.remember && !isPassing) {
       lasting.push({ before: run.restrictions, after: step.restrictions, action: step.action });
     }
     run.restrictions = step.restrictions;
@@ -139,6 +139,7 @@ export function createRecoverer(parts: Parts, run: ModelRun): Recoverer {
   return {
     crashed,
     succeeded,
+    isUnderWay: () => report !== null,
     progressed(tokens) {
       tokensToClear -= tokens;
       if (tried.length === 0 || tokensToClear > 0) return;

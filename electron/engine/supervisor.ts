@@ -51,16 +51,24 @@ export function createSupervisor(parts: Parts, run: ModelRun): Supervisor {
     }
   }
 
+  /** A call fails only with its process, whether that crashed or was cancelled. */
+  function loseProcess(error: unknown): never {
+    run.loaded = null;
+    throw error;
+  }
+
   async function turn(job: Job): Promise<Turn> {
     if (run.loaded?.spilled) await endProcess(run);
-    if (!run.loaded) job.show({ kind: 'planning' });
+    if (!run.loaded && !recoverer.isUnderWay()) job.show({ kind: 'planning' });
     const loaded = (run.loaded ??= await loadRun(parts, run, job));
-    await loaded.host.requireAlive();
+    await loaded.host.requireAlive().catch(loseProcess);
     job.show(loadedState(run, loaded, 'busy'));
     return {
       ...loaded,
       async call(request, options) {
-        const result = await loaded.host.call('generate', request, { guard: guardRules(run, loaded.plan), ...options });
+        const result = await loaded.host
+          .call('generate', request, { guard: guardRules(loaded), ...options })
+          .catch(loseProcess);
         if (isRefusal(result)) throw new HeadroomError(result.refused.cause, result.refused.message);
         return result;
       },

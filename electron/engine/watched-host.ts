@@ -1,8 +1,10 @@
 import type { HostCalls, HostEvent } from '../../native/host/protocol.ts';
+import { wasEndedFromOutside } from '../contract/crash-words.ts';
 import type { CrashFacts, MemorySample, Observation, Phase } from '../contract/crashes.ts';
 import { HeadroomError } from '../contract/errors.ts';
 import type { Backend } from '../contract/hardware.ts';
 import type { Core } from '../core.ts';
+import { diagnose } from '../recovery/diagnose.ts';
 import { type HostExit, startHostProcess } from './host-process.ts';
 import type { GuardRules } from './watch/guard.ts';
 import { createMonitor } from './watch/monitor.ts';
@@ -18,11 +20,18 @@ export class Crash extends Error {
     this.facts = facts;
     this.memory = memory;
   }
+
+  /** Whether the process was ended by someone else or for want of memory, which says nothing about a driver. */
+  get isBlameless(): boolean {
+    const { facts } = this;
+    return facts.observed === 'stopped-by-memory-guard' || wasEndedFromOutside(facts, diagnose(facts).cause);
+  }
 }
 
 export const cancelled = (): HeadroomError => new HeadroomError('cancelled', 'Stopped before it was done.');
 
 export interface CallOptions {
+  /** Left out by calls that allocate next to nothing, which must work on a computer that is already short of memory. */
   guard?: GuardRules;
   onEvent?: (event: HostEvent) => void;
   /** Aborting ends the process. */
@@ -89,7 +98,7 @@ export function startWatchedHost(core: Core, switches: Record<string, string>): 
     run: (calls: HostCalls) => Promise<T>,
     options: CallOptions = {},
   ): Promise<T> {
-    const { guard = {}, onEvent = () => {}, signal } = options;
+    const { guard = { forced: true }, onEvent = () => {}, signal } = options;
     if (!hasExited) phase = nextPhase;
     const unwatch = monitor.watch(guard, (observed) => void kill({ observed }));
     const unsubscribe = host.subscribe(onEvent);

@@ -6,11 +6,15 @@ const FLOOR_SHARE = 0.03;
 const LOWEST_FLOOR_BYTES = 128 * MIB;
 const HIGHEST_FLOOR_BYTES = 384 * MIB;
 const ABOUT_TO_FAIL_BYTES = 96 * MIB;
+/** Memory that is as short as the plan expected is no alarm. */
+const PLANNED_SPARE_SHARE = 0.75;
 const RECENT_SAMPLES = 5;
 
 export interface GuardRules {
   /** The user's ceiling on the model process. */
   ceilingBytes?: number;
+  /** What the plan expected to leave available. */
+  plannedSpareBytes?: number;
   /** After "Load anyway". */
   forced?: boolean;
 }
@@ -29,11 +33,14 @@ function floorBytes(totalBytes: number): number {
 
 /** Whether to stop the engine now, because by the next reading the system's own killer may have. */
 export function mustStop({ system, fallBytes, ownBytes = 0 }: GuardReading, rules: GuardRules): boolean {
-  if (rules.forced) return system.availableBytes + system.swapFreeBytes < ABOUT_TO_FAIL_BYTES;
-  if (ownBytes > (rules.ceilingBytes ?? Infinity)) return true;
+  const { forced, ceilingBytes = Infinity, plannedSpareBytes = Infinity } = rules;
+  if (system.availableBytes + system.swapFreeBytes < ABOUT_TO_FAIL_BYTES) return true;
+  if (forced) return false;
+  if (ownBytes > ceilingBytes) return true;
   const floor = floorBytes(system.totalBytes);
   // One steep fall may be the end of a load that fits, so it can only double the floor.
-  return system.availableBytes < floor + Math.min(Math.max(fallBytes, 0), floor);
+  const leastBytes = floor + Math.min(Math.max(fallBytes, 0), floor);
+  return system.availableBytes < Math.min(leastBytes, plannedSpareBytes * PLANNED_SPARE_SHARE);
 }
 
 /** Whether there was memory to spare up to the end, so that a SIGKILL can't have been the system's. */

@@ -20,6 +20,13 @@ describe('the memory guard', () => {
     expect(mustStop(reading(1000, { fallBytes: 2 * GIB }), {})).toBe(false);
   });
 
+  it('lets a plan use the memory that it counted on', () => {
+    const rules = { plannedSpareBytes: 200 * MIB };
+    expect(mustStop(reading(190, { fallBytes: 300 * MIB }), rules)).toBe(false);
+    expect(mustStop(reading(140), rules)).toBe(true);
+    expect(mustStop(reading(50), { plannedSpareBytes: 60 * MIB })).toBe(true);
+  });
+
   it('holds the process to the user’s ceiling', () => {
     expect(mustStop(reading(4000, { ownBytes: 2 * GIB }), { ceilingBytes: GIB })).toBe(true);
     expect(mustStop(reading(4000, { ownBytes: GIB / 2 }), { ceilingBytes: GIB })).toBe(false);
