@@ -1,5 +1,3 @@
-import { resolve } from 'node:path';
-import envPaths from 'env-paths';
 import { type ApiSwitch, createApiSwitch } from './api/api-switch.ts';
 import { type Chats, createChats } from './chats/chats.ts';
 import type { Answerer } from './contract/answer.ts';
@@ -19,10 +17,6 @@ export interface Services {
   remoteServers: RemoteServers;
   apiSwitch: ApiSwitch;
   close(): Promise<void>;
-}
-
-export function dataFolder(env: NodeJS.ProcessEnv): string {
-  return env.HEADROOM_HOME ? resolve(env.HEADROOM_HOME) : envPaths('headroom', { suffix: '' }).data;
 }
 
 /** Builds what the window and the command line share. Nothing starts until it is asked to. */

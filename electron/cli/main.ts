@@ -1,4 +1,4 @@
-import { Command, CommanderError } from 'commander';
+import { CommanderError } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
 import { type Failure, toFailure } from '../contract/errors.ts';
 import { askCommand } from './commands/ask.ts';
@@ -10,14 +10,15 @@ import { planCommand } from './commands/plan.ts';
 import { pullCommand } from './commands/pull.ts';
 import { searchCommand } from './commands/search.ts';
 import { serveCommand } from './commands/serve.ts';
+import { Program } from './program.ts';
 import { openSession } from './session.ts';
 
 const EXIT_FAILED = 1;
 const EXIT_WRONG_CALL = 2;
 
-const program = new Command('headroom')
+const program = new Program('headroom')
   .description('Chat with local GGUF models, as fast as this computer allows.')
-  .version(packageJson.version)
+  .version(packageJson.version, '--version')
   .option('--json', 'print JSON for scripts, one value a line')
   .configureHelp({ showGlobalOptions: true })
   .showHelpAfterError('Add --help to see what the command takes.')

@@ -1,5 +1,6 @@
+import { dataFolder } from '../data-folder.ts';
 import { locateRuntime } from '../runtime.ts';
-import { createServices, dataFolder, type Services } from '../services.ts';
+import { createServices, type Services } from '../services.ts';
 import type { SecretStore } from '../core.ts';
 import { HeadroomError } from '../contract/errors.ts';
 
