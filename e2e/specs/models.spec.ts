@@ -1,8 +1,13 @@
 import { existsSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, type Locator } from '@playwright/test';
+import { loadSettingsSchema } from '../../electron/contract/plan.ts';
+import { MIB } from '../../electron/contract/units.ts';
+import { openDatabase } from '../../electron/store/database.ts';
+import { preference } from '../../electron/store/preference.ts';
 import { type App, test } from '../support/app.ts';
 import { runCli, tempFolder } from '../support/cli.ts';
+import { encodeHeader } from '../support/gguf.ts';
 import { knownTextModel } from '../support/known-text.ts';
 import { emptyUser, stubBytes, stubGguf, writeCatalogue, writeTree } from '../support/library.ts';
 import { LocalHub, startProxy } from '../support/local-hub.ts';
@@ -133,4 +138,32 @@ test('the Models page serves a user who has 500 models in other apps', async ({ 
     const { json: listed } = await runCli(['models', '--json'], { home: app.home, env: emptyUser(user) });
     expect(listed.find(({ name }: { name: string }) => name === 'Rivers-Q4_K_M').path).toContain(folder);
   });
+});
+
+test('a plain link is marked as unverified, and one too big is downloaded only when the user insists', async ({
+  launch,
+}) => {
+  await using hub = await LocalHub.start();
+  const header = encodeHeader(stubGguf({}, undefined, 128 * MIB));
+  hub.put('acme/big/big.gguf', header, header.length + 512 * MIB);
+  hub.stallDownloadsAt = MIB;
+  const home = tempFolder();
+  const db = openDatabase(home);
+  preference(db, 'engine.settings', loadSettingsSchema, {}).set({ ramMiB: 256, backend: 'cpu' });
+  db.close();
+  const app = await launch({ env: emptyUser(), home });
+  const found = section(app, 'Hugging Face');
+
+  await app.button('Models').click();
+  await found.getByRole('searchbox').fill(hub.plainUrl('acme/big/big.gguf'));
+  await app.button('Search').click();
+  await expect(row(found, 'big')).toContainText('can’t be verified');
+  await button(found, 'Download').click();
+  await expect(app.page.getByRole('alertdialog')).toContainText(/big needs \d+ MB more memory/);
+  await app.button('Cancel').click();
+  expect(hub.ranges).not.toContain(undefined);
+
+  await button(found, 'Download').click();
+  await app.button('Download anyway').click();
+  await expect(row(section(app, 'Downloads'), 'big')).toContainText('1 MB of 512 MB');
 });

@@ -66,7 +66,7 @@ export interface RepositoryView {
 
 export type Lookup =
   | { kind: 'repository'; repo: string; revision: string }
-  | { kind: 'file'; source: string; name: string }
+  | { kind: 'file'; source: string; name: string; isOnHub: boolean }
   | { kind: 'search'; repositories: HubRepository[] };
 
 export interface DownloadProgress {

@@ -10,6 +10,7 @@ import { progressAtRest } from './downloads/meter.ts';
 import type { DownloadQueue } from './downloads/queue.ts';
 import type { Finder } from './finder.ts';
 import { fitOf } from './fit.ts';
+import { requireKnownArchitecture } from './gguf/architectures.ts';
 import type { GgufHeader } from './gguf/header.ts';
 import { kindOf, requireUsableModel } from './gguf/kind.ts';
 import type { Http } from './hub/http.ts';
@@ -36,6 +37,7 @@ export interface Pulled extends LocalModel {
 }
 
 export interface FetchingParts {
+  env: NodeJS.ProcessEnv;
   http: Http;
   library: Library;
   finder: Finder;
@@ -46,7 +48,7 @@ export interface FetchingParts {
 
 /** All that can be checked before any weights move: the disk's space, then the header. */
 async function lookBefore(
-  { http, folder }: FetchingParts,
+  { env, http, folder }: FetchingParts,
   model: RemoteModel,
   options: HeaderOptions,
 ): Promise<GgufHeader | null> {
@@ -54,6 +56,8 @@ async function lookBefore(
   if (totalBytesOf(model) === null) return null;
   const header = await readRemoteHeader(http, model, options);
   requireUsableModel({ name: model.name, kind: kindOf(header) });
+  // Another engine may know more.
+  if (!env.HEADROOM_ENGINE) requireKnownArchitecture(header, model.name);
   return header;
 }
 
@@ -94,7 +98,7 @@ export async function pull(parts: FetchingParts, source: string, options: PullOp
     const missingBytes = header && mustFit ? await missingMemoryBytes(finder, header, mustFit) : 0;
     if (missingBytes > 0) {
       const problem = `“${model.name}” needs ${formatBytes(missingBytes)} more memory, so it was not downloaded.`;
-      throw new HeadroomError('model-too-big', `${problem} Choose a smaller model, or add --force.`);
+      throw new HeadroomError('model-too-big', `${problem} Choose a smaller model.`);
     }
   }
   const pulled = await downloader.download(model, folder.get(), {

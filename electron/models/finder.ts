@@ -75,12 +75,14 @@ export class Finder {
   async lookUp(text: string, signal?: AbortSignal): Promise<Lookup> {
     const address = parseAddress(text, this.#http.endpoint);
     if (address?.kind === 'repository') return address;
-    if (address?.kind === 'url') return { kind: 'file', source: address.url, name: nameInUrl(address.url) };
+    if (address?.kind === 'url')
+      return { kind: 'file', source: address.url, name: nameInUrl(address.url), isOnHub: false };
     if (address)
       return {
         kind: 'file',
         source: hubSource(address, siblingParts(address.path)[0]!),
         name: stemOf(posix.basename(address.path)),
+        isOnHub: true,
       };
     return { kind: 'search', repositories: await searchHub(this.#http, text, signal) };
   }

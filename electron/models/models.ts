@@ -44,7 +44,7 @@ export function createModels(core: Omit<Core, 'runtime'>, engine: Pick<EngineApi
     folder: folder.get,
     relocate: (source, signal) => finder.locate(source, { signal }),
   });
-  const parts = { http, library, finder, downloader, queue, folder };
+  const parts = { env: core.env, http, library, finder, downloader, queue, folder };
 
   return {
     http,

@@ -5,8 +5,8 @@ import type { LibraryModel } from '../contract/models.ts';
 import type { LoadSettings } from '../contract/plan.ts';
 import { type FetchingParts, pull, type PullOptions } from './fetching.ts';
 import { inspectModelFile } from './gguf/model-file.ts';
+import { discover } from './library/discover.ts';
 import { refuseUnfinished } from './library/dropped.ts';
-import type { Library } from './library/library.ts';
 import { findByName } from './library/listing.ts';
 
 const LOOKS_LIKE_A_PATH = /[\\/]|\.gguf$/i;
@@ -33,11 +33,16 @@ async function atPath(path: string, knownAs?: string): Promise<NamedModel> {
 }
 
 /** The saved list answers at once where it is still right. */
-async function inLibrary(library: Library, name: string): Promise<LibraryModel | undefined> {
+async function inLibrary({ library, env }: FetchingParts, name: string): Promise<LibraryModel | undefined> {
   const saved = findByName(library.get().models, name);
   if (saved && !saved.isMissing && !saved.problem && (await stat(saved.path).catch(() => null))) return saved;
   await library.scan();
-  return findByName(library.get().models, name);
+  const { models } = library.get();
+  const listed = findByName(models, name);
+  if (listed) return listed;
+  // Ollama has several tags for one file, and the list shows one of them.
+  const tagged = findByName(await discover(env), name);
+  return models.find(({ path }) => path === tagged?.path);
 }
 
 /** What a name on the command line means: a file, else a model in the library, else one in the catalogue. */
@@ -49,7 +54,7 @@ export async function resolveModel(
   const onDisk = await stat(nameOrPath).catch(() => null);
   if (onDisk?.isFile() || isAbsolute(nameOrPath)) return atPath(nameOrPath);
 
-  const listed = await inLibrary(parts.library, nameOrPath);
+  const listed = await inLibrary(parts, nameOrPath);
   if (listed && !listed.isMissing && !listed.problem) return { path: listed.path, name: listed.name };
 
   // A download that is gone or damaged can be fetched again. Any other file's trouble is the user's to hear of.

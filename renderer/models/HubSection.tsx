@@ -11,6 +11,9 @@ import { ModelRow } from './ModelRow.tsx';
 import { OfferRow } from './OfferRow.tsx';
 import { Repository } from './Repository.tsx';
 
+const CHECKED = 'Download checks first that it fits.';
+const UNVERIFIED = 'A plain link comes with no checksum, so the file can’t be verified.';
+
 function SearchResults({ repositories }: { repositories: HubRepository[] }) {
   const [opened, setOpened] = useState<string | null>(null);
   if (opened) {
@@ -50,7 +53,7 @@ function Found({ lookup }: { lookup: Lookup }) {
           <OfferRow
             source={lookup.source}
             name={lookup.name}
-            facts={['Download checks first that it fits.']}
+            facts={[lookup.isOnHub ? CHECKED : `${CHECKED} ${UNVERIFIED}`]}
             isPrimary
           />
         </Card>

@@ -2,9 +2,10 @@ import { mkdirSync, readdirSync, readFileSync, rmdirSync, symlinkSync, writeFile
 import { basename, join, relative } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { tempFolder } from '../../../e2e/support/cli.ts';
-import { writeSplitGguf } from '../../../e2e/support/gguf.ts';
+import { encodeHeader, writeSplitGguf } from '../../../e2e/support/gguf.ts';
 import { emptyUser, openModels, stubBytes, stubGguf, writeTree } from '../../../e2e/support/library.ts';
-import { LocalHub, sha256Of, startProxy } from '../../../e2e/support/local-hub.ts';
+import { listen, LocalHub, sha256Of, startProxy } from '../../../e2e/support/local-hub.ts';
+import { MIB } from '../../contract/units.ts';
 import { destinationOf } from './destination.ts';
 
 const MODEL = stubBytes(stubGguf({}, undefined, 2 ** 17));
@@ -72,6 +73,11 @@ describe('a download', () => {
     expect(hub.sentBytes).toBe(MODEL.length);
   });
 
+  it('comes from a simple server that can answer nothing but GET', async () => {
+    await using server = await listen(({ method }, reply) => (method === 'GET' ? reply.end(MODEL) : reply.destroy()));
+    expect(hashAt(await pull(`${server.url}/tiny.gguf`))).toBe(sha256Of(MODEL));
+  });
+
   it('starts over where the server ignores ranges', async () => {
     hub.ignoresRanges = true;
     hub.faults = [{ cutAfter: 50_000 }];
@@ -134,6 +140,16 @@ describe('a download that fails', () => {
     hub.put(NAME, bytes);
     await expect(pull()).rejects.toThrow(words);
     expect(saved()).toEqual([]);
+  });
+
+  it('moves no weights where the engine lacks the model’s architecture', async () => {
+    const header = encodeHeader(stubGguf({ 'general.architecture': 'llama99' }, undefined, 32 * MIB));
+    hub.put(NAME, header, header.length + 128 * MIB);
+    await expect(pull()).rejects.toMatchObject({
+      cause: 'model-unsupported',
+      message: expect.stringContaining('llama99'),
+    });
+    expect(hub.ranges).not.toContain(undefined);
   });
 
   it('moves no bytes where the disk has too little space', async () => {

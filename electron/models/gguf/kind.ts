@@ -13,7 +13,7 @@ const OLLAMA_ARCHITECTURE = /^(gptoss|mllama|olmo3|qwen25vl|deepseekocr|glmocr|g
 /** Ollama packs vision, audio and drafting weights into the model's file, where llama.cpp refuses them. */
 const OLLAMA_TENSOR = /^(v|a|mm|mtp)\./;
 
-const architectureOf = (header: GgufHeader): string => String(header.metadata['general.architecture'] ?? '');
+export const architectureOf = (header: GgufHeader): string => String(header.metadata['general.architecture'] ?? '');
 
 function holdsOnlyDraftLayers({ tensors }: GgufHeader): boolean {
   return tensors.some(({ name }) => name.includes('.nextn.')) && !tensors.some(({ name }) => name.startsWith('blk.0.'));

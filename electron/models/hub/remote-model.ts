@@ -43,12 +43,12 @@ async function describe(http: Http, url: string, signal?: AbortSignal): Promise<
   return reply;
 }
 
-/** A signed address is often good for GET alone. */
+/** A signed address is often good for GET alone, and a simple server may fail at anything else. */
 async function describeAnyServer(http: Http, url: string, signal?: AbortSignal): Promise<Reply> {
   try {
     return await describe(http, url, signal);
   } catch (error) {
-    if (error instanceof Interruption) throw error;
+    if (error instanceof Interruption && error.waitMs !== null) throw error;
     const reply = await http.request(url, { signal });
     reply.discard();
     return reply;

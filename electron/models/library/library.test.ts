@@ -87,6 +87,7 @@ describe.runIf(process.platform === 'linux')('other apps’ folders', () => {
     ]);
     expect((await models.resolve('HF.co/acme/pulled')).path).toBe(join(user, '.ollama/models/blobs/sha256-dd'));
     await expect(models.resolve('gpt-oss:20b')).rejects.toMatchObject({ cause: 'model-unsupported' });
+    expect((await models.resolve('llama3.2')).name).toBe('llama3.2:3b');
     await models.library.remove((await models.resolve('llama3.2:3b')).path);
     expect(await names(models)).not.toContain('llama3.2:3b');
     expect(snapshotOf(join(user, '.ollama'))).toEqual(before);

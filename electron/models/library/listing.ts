@@ -44,11 +44,14 @@ export function listModels(entries: readonly Entry[]): LibraryModel[] {
 }
 
 /** Finds a model by its name or its file's, in any letter case. Ollama's `:latest` may be left out. */
-export function findByName(models: readonly LibraryModel[], name: string): LibraryModel | undefined {
+export function findByName<T extends { path: string; name?: string }>(
+  models: readonly T[],
+  name: string,
+): T | undefined {
   const wanted = folded(name);
-  const spellings: ((model: LibraryModel) => string)[] = [
-    (model) => model.name,
-    (model) => model.name.replace(/:latest$/, ''),
+  const spellings: ((model: T) => string)[] = [
+    (model) => model.name ?? '',
+    (model) => model.name?.replace(/:latest$/, '') ?? '',
     (model) => basename(model.path),
   ];
   return spellings.flatMap((spell) => models.filter((model) => folded(spell(model)) === wanted))[0];
