@@ -3,7 +3,7 @@ import type { Cause, CrashFacts, Diagnosis, Observation } from '../contract/cras
 import { type Ending, readEnding } from '../contract/exit-status.ts';
 import { remediesFor } from './ladders.ts';
 import { linesWorthReading, matches } from './log.ts';
-import { FAULTS, HEADLINES, type Sign, WARNINGS } from './signs.ts';
+import { FAULTS, HEADLINES, type Sign, UNRELATED_ASSERTION, WARNINGS } from './signs.ts';
 
 /** `lines` is empty where the exit status or Headroom's own observation is all the evidence. */
 interface Finding {
@@ -23,9 +23,10 @@ const CAUSE_OF_ENDING: Partial<Record<Ending, Cause>> = {
 export function diagnose(facts: CrashFacts): Diagnosis {
   const lines = linesWorthReading(facts.log);
   const search = (signs: Sign[]): Finding | null => findSign(signs, lines, facts.backend !== 'cpu');
+  const warnings = lines.some((line) => matches([UNRELATED_ASSERTION], line)) ? [] : WARNINGS;
   const { cause, lines: evidence } = facts.observed
     ? explainObservation(facts.observed, search)
-    : (search(FAULTS) ?? search(HEADLINES) ?? explainExit(facts) ?? search(WARNINGS) ?? bare('unknown'));
+    : (search(FAULTS) ?? search(HEADLINES) ?? explainExit(facts) ?? search(warnings) ?? bare('unknown'));
   return {
     cause,
     evidence: evidence.length > 0 || cause === 'unknown' ? evidence : [describeCrash(facts, cause).exit],

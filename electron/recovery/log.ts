@@ -1,5 +1,5 @@
 import { logLines } from '../contract/log-lines.ts';
-import { FRESH_START, HARMLESS } from './signs.ts';
+import { FRESH_START, HARMLESS, REASON_FOLLOWS } from './signs.ts';
 
 /** Messages are far shorter. The limit keeps a dumped template or shader from slowing the patterns. */
 const MAX_SEARCHED_CHARACTERS = 1000;
@@ -12,5 +12,6 @@ export function matches(patterns: RegExp[], line: string): boolean {
 export function linesWorthReading(log: string): string[] {
   const lines = logLines(log);
   const start = lines.findLastIndex((line) => FRESH_START.test(line)) + 1;
-  return lines.slice(start).filter((line) => !matches(HARMLESS, line));
+  const isReason = (index: number): boolean => matches([REASON_FOLLOWS], lines[index - 1] ?? '');
+  return lines.filter((line, index) => index >= start && !matches(HARMLESS, line) && !isReason(index));
 }

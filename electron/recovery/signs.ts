@@ -18,7 +18,12 @@ export const HARMLESS: RegExp[] = [
   /Falling back to estimation heuristic|this warning is normal/i,
   /increasing (split|graph) inputs capacity/i,
   /cannot be used with preferred buffer type|skipping kernel_/i,
+  /cudaMemGetInfo failed .*returning 0|falling back to (internal AllReduce|hipMalloc|cwd)/,
+  /Ignoring this JSON|Skipping (this driver|ICD)|\[Loader Message\].*\.so\b/,
 ];
+
+/** Older Vulkan backends give this harmless failure's reason on the next line, where it reads as a fault. */
+export const REASON_FOLLOWS = /Failed to allocate pinned memory\.$/;
 
 /** The engine got over whatever it logged before such a line. */
 export const FRESH_START = /retrying without pipeline parallelism/;
@@ -27,7 +32,7 @@ export const FRESH_START = /retrying without pipeline parallelism/;
 export const FAULTS: Sign[] = [
   {
     cause: 'split-input-overflow',
-    patterns: [/[<=]\s*GGML_SCHED_MAX_SPLIT_INPUTS/],
+    patterns: [/GGML_(SCHED_)?MAX_SPLIT_INPUTS/],
   },
   {
     cause: 'host-out-of-memory',
@@ -39,25 +44,29 @@ export const FAULTS: Sign[] = [
       /(posix_memalign|vm_allocate|\b[mc]alloc) failed|mem_buffer != NULL/,
       /ErrorOutOfHostMemory|OutOfHostMemoryError|OUT_OF_HOST_MEMORY/,
       /std::bad_alloc|St9bad_alloc|bad allocation/,
-      /Cannot allocate memory|\bENOMEM\b|mmap failed: (out of|not enough) memory/i,
-      /paging file is too small|Not enough (memory resources|storage) (are|is) available|Insufficient system resources/i,
+      /Cannot allocate memory|\bENOMEM\b|mmap failed.*((out of|not enough) memory|errno 12\b)/i,
+      /paging file is too small|Not enough (memory resources|storage) (are|is) available/i,
+      /Insufficient system resources/i,
+      /(cuda|hip)(MallocHost|HostAlloc|HostMalloc)\b.*out of memory|WinError (8|1455)\]|0xc0000(017|09a|12d)\b/i,
       /Out of memory: Kill|oom[-_ ]?kill|oom_reaper|runtime: out of memory/i,
       /heap out of memory|Fatal process out of memory|Array buffer allocation failed/i,
-      /too large for the available RAM|Not enough RAM|requires more system memory/i,
+      /too large for the available RAM|(Not enough|insufficient) (RAM|system memory)|requires more system memory/i,
     ],
   },
   {
     cause: 'gpu-out-of-memory',
     patterns: [
       /(failed|unable) to allocate (CUDA|ROCm|HIP|Vulkan|Metal|MTL|SYCL|MUSA|OpenCL)\w* buffer/i,
-      /(cuda|hip)Malloc(Managed)? failed: out of memory|(CUDA|ROCm|HIP|MUSA) error\b.*out of memory|CUDA out of memory/i,
+      /(cuda|hip)Malloc\w* failed: out of memory|(CUDA|ROCm|HIP|MUSA) error\b.*out of memory|CUDA out of memory/i,
       /(cuda|hip)Error(MemoryAllocation|OutOfMemory)|(CUDA_ERROR|HSA_STATUS_ERROR)_OUT_OF_(MEMORY|RESOURCES)/,
       /BLAS_STATUS_ALLOC_FAILED|CUDA error: the resource allocation failed/i,
-      /OutOfDeviceMemory|OUT_OF_DEVICE_MEMORY|Device memory allocation of size \d+ failed|No suitable memory type/,
+      /CL_MEM_OBJECT_ALLOCATION_FAILURE|can't allocate \d+ Bytes of memory on device/,
+      /OutOfDeviceMemory|OUT_OF_DEVICE_MEMORY|No suitable memory type|(amdgpu|radv).*Failed to allocate a buffer/,
       /exceeds device (memory allocation|buffer size) limit|Not enough memory for command submission/i,
+      /Requested preallocation size is too large|(larger than|exceeds) .*max\w*(Buffer|Allocation)(Size|Length|Range)/i,
       /CallbackErrorOutOfMemory|Insufficient Memory \(0+8/,
       /ggml_\w*metal\w*: (error: )?(failed to allocate .*buffer|buffer .* larger than)/,
-      /too large for the available VRAM|Not enough VRAM/i,
+      /too large for the available VRAM|(Not enough|insufficient) (VRAM|(GPU|video|device) memory)/i,
     ],
   },
   {
@@ -66,8 +75,10 @@ export const FAULTS: Sign[] = [
       /DeviceLost|DEVICE_LOST|device (was |is )?lost|DXGI_ERROR_DEVICE_(HUNG|REMOVED|RESET)/i,
       /context is lost|CS has been (cancelled|rejected)/,
       /GPU (Hang|Timeout|reset)|ring \S+ timeout|Fence expiration time out|fallen off the bus|GPU is lost/i,
-      /CallbackError(Hang|Timeout|InnocentVictim|ImpactingInteractivity|SubmissionsIgnored|AccessRevoked)/,
+      /CallbackError(Hang|Timeout|InnocentVictim|ImpactingInteractivity|SubmissionsIgnored|AccessRevoked|Background)/,
       /launch timed out|(cuda|hip)ErrorLaunchTimeOut|LAUNCH_TIMEOUT/i,
+      /Impacting Interactivity|victim of GPU error|MES (failed to respond|might be in unrecoverable)|Engine reset/,
+      /\bXid( \(\S+\):)? (8|62|79|109|119|120|154)\b|GPU is probably locked|stopped responding and has|\bVIDEO_TDR/,
     ],
   },
   {
@@ -78,13 +89,18 @@ export const FAULTS: Sign[] = [
       /(CUDA|ROCm|HIP) error\b.*(driver version|driver combination|stub library|forward compatibility)/i,
       /(CUDA|ROCm|HIP) error\b.*(no \S+ device is detected|initialization error)/i,
       /(CUDA|ROCm|HIP) error\b.*(system not yet initialized|busy or unavailable|invalid device ordinal)/i,
+      /(CUDA|ROCm|HIP) error\b.*(unsupported display driver|newer CUDA driver|operation not supported)/i,
+      /(cuda|hip)Error(InsufficientDriver|NoDevice|NoKernelImage|InvalidDeviceFunction)|CUDA_ERROR_(NO_|SYSTEM_DRIVER)/,
+      // Nothing has run on the GPU when these fail.
+      /in function (ggml_cuda_init|ggml_init_cublas)\b|^\s*(cuda|hip)GetDeviceCount\(/,
       /compiled without support for the current GPU|CUBLAS_STATUS_ARCH_MISMATCH|architectural feature absent/i,
       /rocBLAS error: (Cannot read|Could not (initialize|load))|Unable to find code object/i,
       /IncompatibleDriver|INCOMPATIBLE_DRIVER|Error(Extension|Feature|Layer)NotPresent/,
       /(createInstance|createDevice|enumeratePhysicalDevices)\w*: Error/,
-      /Vulkan 1\.\d required|does not support 16-bit storage|what\(\):\s+Unsupported device/i,
+      /Vulkan 1\.\d required|does not support 16-bit storage|(what\(\)|model):\s+Unsupported device/i,
+      /No suitable queue family|extension VK_\w+ is not supported|Failed to detect any valid GPUs/,
       /ggml_metal_(library_)?(init|load_library|library_compile_all): (error: |failed to build|load pipeline error)/,
-      /failed to (initialize the Metal library|create command queue)/,
+      /failed to (initialize the Metal library|create command queue)|ggml_(backend_)?metal_init\(\) failed/,
       /No device of requested type available/,
     ],
   },
@@ -95,57 +111,71 @@ export const FAULTS: Sign[] = [
       /device-side assert|invalid configuration argument|too many resources requested for launch/i,
       /BLAS_STATUS_(EXECUTION_FAILED|INTERNAL_ERROR|INVALID_VALUE|NOT_SUPPORTED|MAPPING_ERROR)/,
       /Memory access fault by GPU|HSA_STATUS_ERROR_(MEMORY|EXCEPTION|ILLEGAL)|GPUVM fault|hub\d?\] .*page fault/,
-      /CallbackError(PageFault|InvalidResource)|GPU Address Fault/,
+      /CallbackError(PageFault|InvalidResource|StackOverflow)|GPU Address Fault|Internal Error \(0+\w+:/,
+      /\bXid( \(\S+\):)? (13|31|43)\b|(cuda|hip)Error(IllegalAddress|LaunchFailure)|CUDA_ERROR_(ILLEGAL|LAUNCH_FAILED)/,
       /Compute pipeline creation failed|createComputePipelines?: Error|Shared memory size too small/i,
-      /failed to (compile pipeline|create pipeline state)|kernel not found in any metal library/,
-      /ggml_vulkan: Error: Missing op|ggml_\w*(metal|cuda)\w*: (error: )?(unsupported op|op not supported)/,
+      /failed to (compile pipeline|create pipeline state)|kernel not found in any metal library|nil Metal pipeline/,
+      /ggml_vulkan: Error: Missing|Missing (CPY op|quantize pipeline)/,
+      /failed assertion .*(threadgroup|Compute|Dispatch)/,
+      /ggml_\w*(metal|cuda)\w*: (error: )?(unsupported op|op not supported|node .* not implemented)/,
     ],
   },
   {
     cause: 'model-unsupported',
     patterns: [
-      /(unknown|unsupported) (model )?architecture|unknown (pre-tokenizer|tokenizer|projector)/i,
-      /invalid (ggml )?type \(?\d+|\bREMOVED\b.*block size|< GGML_TYPE_COUNT|<= LLAMA_MAX_(EXPERTS|LAYERS)/,
+      /(unknown|unsupported) (model arch|architecture|(pre-)?tokenizer|projector|vocab)/i,
+      /(unknown|unsupported|unrecogni[sz]ed) (tensor|ggml) type/i,
+      /invalid (ggml )?type \(?\d+|\b(REMOVED|DEPRECATED)\b.*block size/,
+      /block size \(0\)|< GGML_TYPE_COUNT|<= LLAMA_MAX_(EXPERTS|LAYERS)/,
       /GGUF ?v(ersion )?1 is (no longer|not) supported|only supports up to version|Unsupported GGUF value type/i,
-      /wrong number of tensors|missing tensor|tensor '[^']*' (has wrong shape|not found)/,
+      /wrong number of tensors|missing tensor/,
+      /tensor '[^']*' (has wrong (shape|size)|not found)|too many tensors created/,
       /key not found in model|has wrong (array )?(type|length)|error loading model (hyperparameters|vocabulary)/,
       /cannot find tokenizer|CLIP cannot be used as main model|mismatch between the host and model endianness/,
+      /vocab size mismatch|invalid n_rot|has expert layers but no|(format|type) is no longer supported/,
     ],
   },
   {
     cause: 'model-corrupt',
     patterns: [
-      /(invalid|bad) (GGUF |file )?magic|magic invalid|failed to read magic|unknown \(magic, version\)|bad GGUF version/i,
-      /not within the file bounds|corrupted model|not all tensors loaded|unexpectedly reached end of file|unexpected EOF/i,
+      /(invalid|bad) (GGUF |file )?magic|magic invalid/i,
+      /failed to read magic|unknown \(magic, version\)|bad GGUF version/i,
+      /not within the file bounds|corrupted model|not all tensors loaded/i,
+      /unexpectedly reached end of file|unexpected EOF/i,
       /tensors? .*invalid data|invalid model: tensor|duplicate (key|tensor name) '/,
       /tensor '[^']*' has (offset \d+, expected|invalid number of dimensions)|has invalid GGUF type/,
       /encountered (bad_alloc|length_error) error while reading|string length \d+ exceeds/,
       /number of (tensors|key value pairs) is -?\d+ but must be/,
-      /(invalid|illegal) split (file|count)|failed to load GGUF split/,
+      /(invalid|illegal) split (file|count)|failed to load GGUF split|missing key \S+ in GGUF split/,
+      /should not be \d+-dimensional|alignment \d+ is not a power of 2|tensor '[^']*' (dimension \d+|size overflow)/,
+      /failed to seek to beginning of data|tensor name \d+ is too long|not a (valid )?GGUF|(digest|checksum) mismatch/i,
+      /(model|GGUF|file) (file )?(is|appears( to be)?) (corrupt|truncated|incomplete)/i,
     ],
   },
   {
     cause: 'settings-incompatible',
     patterns: [
-      /(V cache|SPLIT_MODE_TENSOR).* requires (flash[_ ]att)/i,
+      /(cache|SPLIT_MODE_TENSOR).* (requires|without) flash[_ -]?att|SPLIT_MODE_TENSOR needs/i,
       /cache type \S+ with block size \d+ does not divide|does not support different K .* cache types/,
       /Unsupported (KV type combination|cache type|[KV]-type)|% ggml_blck_size\(type_[kv]\)/i,
       /does not support K-shift|pre-allocated tensor \(cache_.* cannot run the operation/,
       /ASSERT\(.*\b(n_u?batch|n_outputs_max|n_seq_max)\b|Tokens exceed the initialized batch size/,
       /cannot both be zero|n_seq_max must be|n_ctx_seq == 0|Invalid (context|batch) size/,
       /does not support split buffers|invalid value for main_gpu|split.mode.* not (implemented|supported)/i,
-      /increase the physical batch size|pooled embedding requires/,
+      /increase the physical batch size|pooled embedding requires|larger than n_seq_max|bigger --parallel/,
+      /error while handling argument|(invalid|unknown|parameter for) argument: -|Invalid (Vulkan )?device index/,
+      /failed to initialize the context: .*(requires|must be|not supported|not compatible)/,
     ],
   },
   {
     cause: 'engine-missing-library',
     patterns: [
       /error while loading shared libraries|Error loading shared library|symbol lookup error|Error relocating/,
-      /Library not loaded|dyld.*Symbol not found|^Symbol not found|CANNOT LINK EXECUTABLE/,
-      /version [`'"‘]?(GLIBC|GLIBCXX|CXXABI)_[\d.]+['"’]? not found/,
+      /Library not loaded|dyld.*(Symbol not found|missing symbol)|^Symbol not found|CANNOT LINK EXECUTABLE/,
+      /version [`'"‘]?[A-Za-z_.]+[\d.]+['"’]? not found/,
       /\.dll\b.* (was not found|is missing)|procedure entry point .* could not be located/i,
       /ERR_DLOPEN_FAILED|NoBinaryFoundError|No prebuilt binar(y|ies) found/,
-      /no backends are loaded|no CPU backend found|0xc000013[59]/i,
+      /no backends are loaded|no CPU backend found|0xc0000(13[589]|142|07b)\b|incompatible API version \(backend/i,
     ],
   },
 ];
@@ -155,7 +185,7 @@ export const HEADLINES: Sign[] = [
   {
     cause: 'cpu-unsupported',
     patterns: [
-      /illegal (hardware )?instruction|\bSIGILL\b|invalid opcode|0xc000001d/i,
+      /illegal (hardware )?instruction|\bSIGILL\b|invalid opcode|0xc000001d\b|-1073741795|ILLEGAL_INSTRUCTION/i,
       /cpu feature \w+ was required|(CPU|processor) (does not|doesn't) (support|have) (AVX|SSE|FMA|F16C)/i,
     ],
   },
@@ -166,6 +196,7 @@ export const HEADLINES: Sign[] = [
       /failed to allocate (compute (pp |tg )?buffers|buffer for (kv|rs) cache|graph|buffer, size)/,
       /unable to allocate backend buffer|too large for the available resources/,
       /greater than the recommended max working set size/,
+      /[Mm]emory allocation of size \d+ failed|ErrorMemoryMapFailed|ErrorTooManyObjects/,
       // cuBLAS says this when it can't get its workspace.
       /CUBLAS_STATUS_NOT_INITIALIZED|the library was not initialized|out of memory/i,
     ],
@@ -174,13 +205,16 @@ export const HEADLINES: Sign[] = [
     cause: 'host-out-of-memory',
     patterns: [
       /failed to allocate (compute (pp |tg )?buffers|buffer|graph|output buffer)|unable to allocate backend buffer/,
-      /out of memory|too large for the available resources|InsufficientMemoryError|signal: killed|^Killed$|\d+ Killed\b/,
+      /out of memory|(not enough|insufficient) memory/i,
+      /too large for the available resources|\b(Insufficient)?MemoryError/i,
+      /signal: killed|^Killed(: 9)?$|\d+ Killed\b|zsh: killed|\bjetsam\b/i,
     ],
   },
   {
     cause: 'gpu-driver-unusable',
     patterns: [
       /InitializationFailed|failed to create (Metal )?library|vk\w+: Invalid (queue|(physical)?device|instance)/i,
+      /MTLLibraryErrorDomain|MTL\w*Device .*failed assertion|HSA_STATUS_ERROR_(INVALID_ISA|NOT_INITIALIZED)/,
     ],
   },
   {
@@ -190,11 +224,15 @@ export const HEADLINES: Sign[] = [
       /\b(CUDA|ROCm|HIP|MUSA|SYCL|cuBLAS) error\b|ggml_cuda_compute_forward: \w+ failed/i,
       /ggml-(cuda|vulkan|metal|sycl)\S*:\d+: (GGML_ASSERT|fatal error)|GGML_ASSERT: \S*ggml-(cuda|vulkan|metal)/,
       /\w\.cuh?:\d+: (GGML_ASSERT|fatal error)/,
+      /ggml_vulkan: device fault|GGML_ASSERT: \S*\.cuh?:\d/,
+      /GGML_ASSERT.*(\bggml_vk_|descriptor_set|maxCompute|\bpipeline\b|MUL.MAT)/,
     ],
   },
   {
     cause: 'model-corrupt',
-    patterns: [/failed to read (header|key-value pairs|tensor (info|data))/],
+    patterns: [
+      /failed to read (header|key-value pairs|tensor (info|data|name))|gguf_init\w*: (failed to read|invalid)/,
+    ],
   },
   {
     cause: 'model-unsupported',
@@ -203,9 +241,15 @@ export const HEADLINES: Sign[] = [
   },
   {
     cause: 'settings-incompatible',
-    patterns: [/ASSERT.*\b(n_u?batch|n_outputs|n_ctx|cparams|type_[kv]|pooling_type|split_mode)\b/],
+    patterns: [
+      /ASSERT.*\b(n_u?batch|n_outputs|n_ctx|cparams|type_[kv]|pooling_type|split_mode)\b/,
+      /ASSERT.*SPLIT_AXIS/,
+    ],
   },
 ];
+
+/** An assertion that no sign knows. The engine ran on until it, so the warnings before it are not the cause. */
+export const UNRELATED_ASSERTION = /GGML_ASSERT(?!.*(backend|\bdev|\breg\b|buft))/;
 
 /** Trouble that the engine often survives. It counts only where nothing else explains the failure. */
 export const WARNINGS: Sign[] = [
@@ -214,10 +258,14 @@ export const WARNINGS: Sign[] = [
     patterns: [
       /cannot open shared object file|undefined symbol|specified (module|procedure) could not be found/i,
       /dlopen.*(failed|no such file|not found)|Could not find module|Cannot find (module|package)/i,
-      /(failed to|unable to|could not|cannot|can't) (load|find|open) ((shared|dynamic|native) )?(library|DLL)/i,
+      /(failed to|unable to|could not|cannot|can't) (load|find|open) ((shared|dynamic|native) )?(library|DLL|dynlib)/i,
       /(symbol|entry ?point|function '\w+'|\.so[.\d]* =>) not found|DllNotFound|UnsatisfiedLink|DLL load failed/i,
       /(shared|dynamic|native) library .*(not found|cannot be loaded)/i,
-      /not a valid Win32 application|wrong ELF class|incompatible architecture|(prebuilt binary was|backend) not found/i,
+      /not a valid Win32 application|wrong ELF class/i,
+      /incompatible architecture|(prebuilt binary was|backend) not found/i,
+      /WinError (126|127|193|1114)\]|(LoadLibrary\w*|dlsym) failed/i,
+      /initialization routine failed|failed to find ggml_backend_init/i,
+      /(load_backend|backend_load\w*): failed to load|(invalid|different) (ELF header|Node\.js version)/,
     ],
   },
   {
@@ -225,20 +273,27 @@ export const WARNINGS: Sign[] = [
     only: 'gpu',
     patterns: [
       /failed to initialize (CUDA|ROCm|HIP|\w+ backend)|no (CUDA|ROCm)-capable device|no usable GPU/i,
-      /driver version is insufficient|driver\/library version mismatch|cuInit.*(fail|err)|Found no drivers/i,
-      /unsupported (GPU|device)|driver .*(too old|outdated|not (found|loaded))|no (\w+ )?(devices?|GPUs?) (found|detected)/i,
-      /Binary GPU type mismatch|is detected, but using it failed/,
+      /driver version is insufficient|driver\/library version mismatch/i,
+      /cuInit.*(fail|err)|init failure|Found no drivers/i,
+      /unsupported (GPU|device)|GPU is (not supported|too old)/i,
+      /driver .*(too old|outdated|not (found|loaded))|no (\w+ )?(devices?|GPUs?) (found|detected)/i,
+      /Binary GPU type mismatch|is detected, but using it failed|couldn't communicate with the NVIDIA driver/,
     ],
   },
   {
     cause: 'model-unsupported',
-    patterns: [/llama_model_loader: unknown type|error loading model.*(unknown|unsupported|not supported)/],
+    patterns: [
+      /llama_model_loader: unknown type|error loading model.*(unknown|unsupported|not supported|mismatch)/,
+      /model (is not supported by|may be incompatible with) your version/,
+    ],
   },
   {
     cause: 'settings-incompatible',
     patterns: [
-      /failed to find (a memory slot|KV cache slot)|could not find a KV slot/,
+      /failed to find (a memory slot|KV cache slot|free space in the KV cache)|could not find a KV slot/,
       /(increase|increasing) (the )?(KV cache|context|batch) size|exceeds? the (available )?context (size|window)/i,
+      /(prompt|input) is too (long|large)|tokens \(\d+\) exceed context/i,
+      /context shift is disabled|Context size has been exceeded/i,
     ],
   },
 ];
