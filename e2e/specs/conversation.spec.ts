@@ -197,6 +197,15 @@ test('a long chat opens at its end, and streaming leaves the reader where they a
   await app.button('Go to the end').click();
   await expect(app.button('Continue')).toBeInViewport();
 
+  await conversation.evaluate((element) => element.scrollTo(0, 0));
+  await expect(app.questions.first()).toContainText('Question 0');
+  await app.button('Edit question').first().click();
+  const edit = app.page.getByRole('textbox', { name: 'Edited question' });
+  await edit.fill('Not sent yet');
+  await app.button('Go to the end').click();
+  await expect(app.button('Continue')).toBeInViewport();
+  await expect(edit).toHaveValue('Not sent yet');
+
   await app.page.keyboard.press('ControlOrMeta+F');
   await expect(app.page.locator('#chat-search')).toBeFocused();
   await app.page.keyboard.type('Question 120');

@@ -5,10 +5,11 @@ import { Virtualizer, type VirtualizerHandle } from 'virtua';
 import type { ChatView, Message } from '../../electron/contract/chats.ts';
 import { useNavigation } from '../navigation.ts';
 import { queries } from '../rpc.ts';
+import { useStore } from '../store.ts';
 import { IconButton } from '../ui/Button.tsx';
 import { classes } from '../ui/classes.ts';
 import { Answer } from './Answer.tsx';
-import { Question } from './Question.tsx';
+import { editedIds, Question } from './Question.tsx';
 import { useStickToBottom } from './useStickToBottom.ts';
 
 const TYPICAL_ROW_PX = 140;
@@ -21,6 +22,9 @@ export function MessageList({ view }: { view: ChatView }) {
   const list = useRef<VirtualizerHandle>(null);
   const { isStuck, stick, release } = useStickToBottom(scroller);
   const { jump } = useNavigation();
+  const editedRows = useStore(editedIds)
+    .map((id) => messageIds.indexOf(id))
+    .filter((index) => index >= 0);
   const last = recent.at(-1);
   const firstSeenIndex = recent.findLast(({ details }) => details.context)?.details.context?.droppedTurns;
 
@@ -49,7 +53,13 @@ export function MessageList({ view }: { view: ChatView }) {
         tabIndex={0}
         className="min-h-0 flex-1 overflow-y-auto -outline-offset-2 [overflow-anchor:none] [scrollbar-gutter:stable_both-edges]"
       >
-        <Virtualizer ref={list} data={messageIds} itemSize={TYPICAL_ROW_PX} bufferSize={RENDERED_BEYOND_VIEW_PX}>
+        <Virtualizer
+          ref={list}
+          data={messageIds}
+          itemSize={TYPICAL_ROW_PX}
+          bufferSize={RENDERED_BEYOND_VIEW_PX}
+          keepMounted={editedRows}
+        >
           {(messageId, index) => (
             <div
               key={messageId}

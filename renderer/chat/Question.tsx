@@ -1,9 +1,10 @@
 import { Pencil } from 'lucide-react';
-import { useState } from 'react';
+import { useEffect, useState } from 'react';
 import { textOf } from '../../electron/contract/chat-helpers.ts';
 import { formatBytes } from '../../electron/contract/units.ts';
 import { focusComposer } from '../focus.ts';
 import { rpc } from '../rpc.ts';
+import { createStore } from '../store.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { CopyButton } from '../ui/CopyButton.tsx';
 import { FileChip } from './FileChip.tsx';
@@ -13,6 +14,9 @@ import { QuestionInput } from './QuestionInput.tsx';
 
 /** A longer question, such as a pasted document, is folded. */
 const UNFOLDED_CHARACTERS = 1500;
+
+/** The questions with an open editor, whose rows must outlive scrolling. */
+export const editedIds = createStore<number[]>([]);
 
 export function Question(props: MessageProps) {
   const { chatId, message, isLast } = props;
@@ -73,6 +77,10 @@ function Bubble({ text }: { text: string }) {
 function QuestionEditor({ chatId, message, onClose }: MessageProps & { onClose: () => void }) {
   const model = useModel();
   const [text, setText] = useState(textOf(message.parts));
+  useEffect(() => {
+    editedIds.set([...editedIds.get(), message.id]);
+    return () => editedIds.set(editedIds.get().filter((id) => id !== message.id));
+  }, [message.id]);
 
   function close(): void {
     onClose();
