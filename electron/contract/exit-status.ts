@@ -46,11 +46,13 @@ const WINDOWS_STATUSES: Record<number, Ending> = {
   0xc000001d: 'illegal-instruction',
   0xc000007b: 'missing-library',
   0xc0000094: 'bad-arithmetic',
+  0xc000009a: 'no-memory',
   0xc000012d: 'no-memory',
   0xc0000135: 'missing-library',
   0xc0000138: 'missing-library',
   0xc0000139: 'missing-library',
   0xc000013a: 'asked-to-end',
+  0xc0000142: 'missing-library',
   0xc0000374: 'abort',
   0xc0000409: 'abort',
 };

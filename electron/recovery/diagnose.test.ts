@@ -89,6 +89,9 @@ it.each([
   ['gpu-kernel-fault', 'CUDA error: invalid argument'],
   ['settings-incompatible', 'error: invalid argument: --no-such-option'],
   ['unknown', 'main.load(0xc000013500, 0xc000001d40, 0xc000001700)'],
+  ['gpu-driver-unusable', 'common.cuh:1: ggml was not compiled with any CUDA arch <= 610'],
+  ['gpu-kernel-fault', 'ggml-metal-ops.cpp:1: unsupported op'],
+  ['unknown', 'error: command buffer 1 failed with status 5\nggml-metal-context.m:1: fatal error'],
 ])('finds %s in "%s"', (cause, log) => {
   expect(diagnose(crash({ log })).cause).toBe(cause);
 });
@@ -100,6 +103,13 @@ it('reads a Windows status the same signed and unsigned', () => {
       evidence: ['The process could not load a library (exit code 0xC0000135).'],
     });
   }
+});
+
+it.each([
+  [0xc0000142, 'engine-missing-library'],
+  [0xc000009a, 'host-out-of-memory'],
+])('reads the Windows status %d as %s', (exitCode, cause) => {
+  expect(diagnose(crash({ platform: 'win32', exitCode })).cause).toBe(cause);
 });
 
 it('blames a bare access violation on a kernel only in a GPU’s warm-up', () => {
