@@ -4,8 +4,10 @@ import { expect } from '@playwright/test';
 import { test } from '../support/app.ts';
 import { sampleExport } from '../support/chat-exports.ts';
 import { runCli, tempFolder } from '../support/cli.ts';
+import { pdfDocument, wordDocument } from '../support/documents.ts';
 import { homeWithChats } from '../support/history.ts';
 import { knownTextModel, numberedWords } from '../support/known-text.ts';
+import { emptyUser } from '../support/library.ts';
 
 test('the command line imports chats once, and finds them', async () => {
   const home = tempFolder();
@@ -25,7 +27,7 @@ test('the command line imports chats once, and finds them', async () => {
 test('chats are imported by a drop, searched on every branch, and exported', async ({ launch }) => {
   const user = tempFolder();
   cpSync(sampleExport('lm-studio'), join(user, '.lmstudio', 'conversations'), { recursive: true });
-  const app = await launch({ env: { HOME: user, USERPROFILE: user } });
+  const app = await launch({ env: emptyUser(user) });
   const { page } = app;
   const dialog = page.getByRole('dialog', { name: 'Import chats' });
 
@@ -115,6 +117,19 @@ test('the list keeps a long history in order while an answer goes on', async ({ 
     await expect(app.composer).toHaveValue('A draft');
   });
 
+  await test.step('PDF and Word files are read, and a scan is refused', async () => {
+    const folder = tempFolder();
+    const files = {
+      'report.pdf': pdfDocument(['Sales rose.']),
+      'letter.docx': await wordDocument(['Dear Zoë']),
+      'scan.pdf': pdfDocument([], { scanned: true }),
+    };
+    for (const [name, bytes] of Object.entries(files)) writeFileSync(join(folder, name), bytes);
+    await app.drop(...Object.keys(files).map((name) => join(folder, name)));
+    await expect(page.getByText("Headroom can't read images, and scan.pdf")).toBeVisible();
+    await expect(page.getByRole('listitem').filter({ hasText: /tokens/ })).toHaveText([/report\.pdf/, /letter\.docx/]);
+  });
+
   await test.step('a chat is renamed, pinned, deleted and brought back', async () => {
     await app.button('Chat 0').press('ArrowDown');
     await page.keyboard.press('F2');
@@ -130,8 +145,13 @@ test('the list keeps a long history in order while an answer goes on', async ({ 
     await page.getByRole('menuitem', { name: 'Pin' }).click();
     await expect(group('Pinned')).toHaveText(['Renamed']);
 
+    await app.button('Chat 2').press('Delete');
+    await expect(app.button('Chat 2')).toHaveCount(0);
+    await expect(app.button('Chat 3')).toBeFocused();
+    await app.button('Undo').click();
+    await expect(app.button('Chat 2')).toBeVisible();
+
     await app.button('Chat 0').press('Delete');
-    await expect(app.button('Chat 2')).toBeFocused();
     await expect(app.questions).toHaveCount(0);
     await app.button('Undo').click();
     await expect(app.questions).toContainText('Question 0');

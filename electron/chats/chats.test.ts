@@ -130,6 +130,15 @@ it("gives each question the passages that match it, from a file that doesn't fit
   expect(requests[1].prompt.at(-1).text).toMatch(/Voltage: 230.*Which voltage\?$/s);
 });
 
+it('stops while it is still choosing passages, without asking the model', async () => {
+  const { chats, chatId, requests, last } = start();
+  await chats.attach(chatId, new File(['Warranty: two years.'], 'manual.txt'));
+  chats.send({ chatId, model: rivers, text: 'How long?', passagesOnly: true });
+  await chats.stop(chatId);
+
+  expect([last().status, requests]).toEqual(['stopped', []]);
+});
+
 it('makes a branch of each edit and each new answer, and finds text on all of them', async () => {
   const { chats, chatId, ask, ended, texts, view } = start();
   await ask('Name three rivers.');

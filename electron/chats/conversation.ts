@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import type { Answerer, AnswerRequest, AnswerSummary, ModelRef } from '../contract/answer.ts';
 import { textOf } from '../contract/chat-helpers.ts';
 import type { Passage } from '../contract/chats.ts';
@@ -40,6 +41,11 @@ const newMessage = (content: Omit<MessageRecord, 'origin' | 'createdAtMs'>): Mes
 const questionOf = (text: string): MessageRecord =>
   newMessage({ role: 'user', status: 'done', parts: [{ kind: 'text', text }], details: {} });
 
+async function cancellation(signal: AbortSignal): Promise<never> {
+  await once(signal, 'abort');
+  throw new HeadroomError('cancelled', 'Stopped.');
+}
+
 export function createConversation(
   tables: Tables,
   running: RunningAnswers,
@@ -66,11 +72,9 @@ export function createConversation(
     let passages: Passage[] | undefined = answer.details.passages;
     if (!passages && longFiles.length > 0) {
       const question = textOf(past.findLast((message) => message.role === 'user')?.parts ?? []);
-      passages = await choosePassages(
-        models.engine,
-        { model, systemPrompt: settings.systemPrompt, question },
-        longFiles,
-      );
+      const asking = { model, systemPrompt: settings.systemPrompt, question };
+      // Counting tokens may have to load the model first, and Stop doesn't wait for that.
+      passages = await Promise.race([choosePassages(models.engine, asking, longFiles), cancellation(sink.signal)]);
       sink.onPassages(passages);
     }
     const request: AnswerRequest = requestFor(settings, past, passages);

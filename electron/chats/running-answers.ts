@@ -48,7 +48,7 @@ export function createRunningAnswers(messages: MessageTable, onEnd: (chatId: str
       if (trySave({ ...run.progress, status: 'interrupted' })) saved = run.progress;
     }, SAVE_EVERY_MS);
 
-    /** A full disk must not take the answer off the screen, and the next save may work. */
+    /** A failed save doesn't end the answer, since the next one may work. */
     function trySave(outcome: AnswerOutcome): boolean {
       try {
         messages.save(id, outcome);

@@ -188,8 +188,6 @@ export const chatsContract = {
   undoDelete: oc.input(inChat),
   search: oc.input(z.object({ query: z.string() })).output(type<SearchHit[]>()),
 
-  /** Whether a dropped file or folder holds chats to import. */
-  isExport: oc.input(atPath).output(type<boolean>()),
   /** The chat folders of other apps on this computer. */
   installedApps: oc.output(type<{ app: string; path: string }[]>()),
   chooseExport: oc.input(z.object({ kind: z.enum(['file', 'folder']) })).output(type<string | null>()),

@@ -30,7 +30,7 @@ async function readPdf({ name, bytes }: DocumentFile): Promise<string> {
   if (text.trim() && !hasPicture) return text;
   throw new HeadroomError(
     'invalid-input',
-    `Headroom can't read images, and ${name} is a scan with no text in it. Run it through text recognition (OCR) first.`,
+    `Headroom can't read images, and ${name} seems to be a scan. Run it through text recognition (OCR) first.`,
   );
 }
 

@@ -45,7 +45,6 @@ export function chatsRoutes({ chats, core }: Services): Router<typeof chatsContr
     undoDelete: route.undoDelete.handler(({ input }) => chats.undoDelete(input.chatId)),
     search: route.search.handler(({ input }) => chats.search(input.query, SEARCH_HITS)),
 
-    isExport: route.isExport.handler(({ input }) => chats.isExport(input.path)),
     installedApps: route.installedApps.handler(() => findInstalledApps(core.env)),
     chooseExport: route.chooseExport.handler(({ input }) => chooseExport(input.kind)),
     import: route.import.handler(({ input, signal }) => importWithProgress(chats, input.path, signal)),
