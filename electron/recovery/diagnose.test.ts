@@ -21,6 +21,8 @@ ggml_cuda_host_malloc: failed to allocate 8192.00 MiB of pinned memory: out of m
 ggml_vulkan: Failed to allocate pinned memory (vk::Device::allocateMemory: ErrorOutOfDeviceMemory)
 warning: failed to VirtualLock 4096-byte buffer (after previously locking 0 bytes): The paging file is too small
 llama_context: flash_attn = auto
+load_all_data: no device found for buffer type CPU for async uploads
+ggml_backend_sched_alloc_splits: failed to allocate graph, reserving (backend_ids_changed = 1)
 ggml_backend_sched_split_inputs_grow: increasing split inputs capacity from 30 to 60
 `;
 

@@ -16,7 +16,7 @@ export const HARMLESS: RegExp[] = [
   /init_from_source: error compiling source|tensor API is not supported/i,
   /llama_model_loader: - |print_info: |llm_load_print_meta: /,
   /Falling back to estimation heuristic|this warning is normal/i,
-  /increasing (split|graph) inputs capacity/i,
+  /increasing (split|graph) inputs capacity|failed to allocate graph, reserving|for async uploads/i,
   /cannot be used with preferred buffer type|skipping kernel_/i,
   /cudaMemGetInfo failed .*returning 0|falling back to (internal AllReduce|hipMalloc|cwd)/,
   /Ignoring this JSON|Skipping (this driver|ICD)|\[Loader Message\].*\.so\b/,
@@ -224,7 +224,7 @@ export const HEADLINES: Sign[] = [
     cause: 'gpu-kernel-fault',
     patterns: [
       /vk::\S+: Error[A-Z]|ggml_vulkan: .* error Error[A-Z]/,
-      /\b(CUDA|ROCm|HIP|MUSA|SYCL|cuBLAS) error\b|ggml_cuda_compute_forward: \w+ failed/i,
+      /\b(CUDA|ROCm|HIP|MUSA|SYCL|cuBLAS) (error\b|Exception:)|ggml_cuda_compute_forward: \w+ failed/i,
       /ggml-(cuda|vulkan|sycl|metal-ops)\S*:\d+: (GGML_ASSERT|fatal error)|GGML_ASSERT: \S*ggml-(cuda|vulkan)/,
       // Metal's bare aborts follow any failed command buffer, so they say nothing.
       /ggml-(metal|cuda|vulkan)\S*:\d+: .*(GGML_ASSERT\(|not implemented|not supported|[Uu]nsupported)/,
@@ -282,16 +282,18 @@ export const WARNINGS: Sign[] = [
       /driver version is insufficient|driver\/library version mismatch/i,
       /cuInit.*(fail|err)|init failure|Found no drivers/i,
       /unsupported (GPU|device)|GPU is (not supported|too old)/i,
-      /driver .*(too old|outdated|not (found|loaded))|\bno (\w+ ){0,2}(devices?|GPUs?) (\w+ )?(found|detected|available)/i,
+      /driver .*(too old|outdated|not (found|loaded))|driver library failed/i,
+      /\bno (\w+ ){0,2}(devices?|GPUs?) (\w+ )?(found|detected|available)/i,
       /Binary GPU type mismatch|is detected, but using it failed|couldn't communicate with the NVIDIA driver/,
-      /(compute capability|gfx\w+).*(not supported|too old|unsupported)|(Vulkan|Metal|CUDA) is not (available|supported)/i,
+      /(compute capability|\bgfx\d).*(not supported|too old|unsupported)/i,
+      /(Vulkan|Metal|CUDA) is not (available|supported)/i,
     ],
   },
   {
     cause: 'model-unsupported',
     patterns: [
       /llama_model_loader: unknown type|error loading model.*(unknown|unsupported|not supported|mismatch)/,
-      /model (is not supported by|may be incompatible with) your version/,
+      /model (is not supported by|may be incompatible with) your version|unsupported (format|file) version/,
     ],
   },
   {
@@ -300,7 +302,7 @@ export const WARNINGS: Sign[] = [
       /failed to find (a memory slot|KV cache slot|free space in the KV cache)|could not find a KV slot/,
       /(increase|increasing) (the )?(KV cache|context|batch) size/i,
       /(exceed(s|ed)?|larger than|greater than) (\w+ ){0,3}(context|batch|n_u?batch|n_ctx)\b/i,
-      /(prompt|input) is too (long|large)/i,
+      /(prompt|input) is too (long|large|big)|larger context length/i,
       /context shift is disabled|Context size has been exceeded/i,
     ],
   },
