@@ -63,7 +63,9 @@ async function againstFit(card: SmallCard, rounds: number): Promise<void> {
     const row = await medianOfRounds(rounds, async () => {
       const ours = await measure(card, path);
       planned = describe(ours.plan);
-      const flags = sameFlags(path, { ...ours.plan, load: { ...ours.plan.load, threads: hardware.usableCores } });
+      // With everything on the GPU Headroom needs one thread, but --fit may have work for all.
+      const threads = ours.plan.mode === 'full' ? hardware.usableCores : ours.plan.load.threads;
+      const flags = sameFlags(path, { ...ours.plan, load: { ...ours.plan.load, threads } });
       async function fitted(marginMiB: number): Promise<Timing> {
         const fitFlags = [...flags, '-c', String(CONTEXT_SIZE), '-fitt', String(marginMiB)];
         const placement = placements.get(marginMiB) ?? (await peer.fit(fitFlags));

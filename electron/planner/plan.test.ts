@@ -48,6 +48,13 @@ describe('devices', () => {
     },
   );
 
+  test('threads follow the cores, and leave the window one where there are many', () => {
+    const threads = [2, 6, 8, 16].map(
+      (usableCores) => plan('llama-1b', computer(16, [], { usableCores })).load.threads,
+    );
+    expect(threads).toEqual([2, 6, 7, 14]);
+  });
+
   test('a discrete card is preferred to an integrated one with more memory', () => {
     const { load } = plan('llama-8b', computer(32, [integratedGpu(16), card(4, { index: 1 })]));
     expect(load.devices.map(({ index }) => index)).toEqual([1]);

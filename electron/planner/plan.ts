@@ -18,7 +18,8 @@ function chooseThreads({ setup: { input, target }, layout }: Candidate): ReasonO
   if (tuning?.threads) return { code: 'threads', why: 'tuned', threads: Math.min(tuning.threads, cores) };
   // Idle threads spin, which drains a battery and starves a software device.
   if (layout.mode === 'full' || target.kind === 'software') return { code: 'threads', why: 'gpu-works', threads: 1 };
-  return { code: 'threads', why: 'cores', threads: cores };
+  // Threads move in lockstep, so all wait when the window takes a core from one. With many, memory is the limit anyway.
+  return { code: 'threads', why: 'cores', threads: cores - Math.floor(cores / 8) };
 }
 
 function loadOptions(

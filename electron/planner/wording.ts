@@ -41,7 +41,7 @@ const BATCH_REASONS: Record<ReasonOf<'batch'>['why'], string> = {
 const THREAD_REASONS: Record<ReasonOf<'threads'>['why'], string> = {
   chosen: 'as you chose',
   tuned: 'which was fastest when timed',
-  cores: 'one for each fast core',
+  cores: 'to match its fast cores',
   'gpu-works': 'because the GPU does the work',
 };
 

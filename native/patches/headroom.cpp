@@ -82,6 +82,23 @@ void Workers::release() {
     }
 }
 
+constexpr int runLength = 64;
+
+// Without a branch, so that it compiles to vector code. A GPU has just written the logits, so none is in a cache.
+static bool anyAbove(const float* logits, float threshold) {
+#ifdef __GNUC__
+    constexpr int aheadBytes = 4096, lineBytes = 64;
+    for (size_t offset = 0; offset < runLength * sizeof(float); offset += lineBytes) {
+        __builtin_prefetch(reinterpret_cast<const char*>(logits) + aheadBytes + offset);
+    }
+#endif
+    int above = 0;
+    for (int i = 0; i < runLength; i++) {
+        above += logits[i] > threshold;
+    }
+    return above > 0;
+}
+
 bool selectLikeliest(
     llama_context* context, int32_t output, int count, std::vector<llama_token_data>& storage, llama_token_data_array& result
 ) {
@@ -104,6 +121,9 @@ bool selectLikeliest(
     std::make_heap(heap, heap + count, isLikelier);
     float threshold = heap[0].logit;
     for (llama_token token = count; token < vocabularySize; token++) {
+        while (token % runLength == 0 && token + runLength < vocabularySize && !anyAbove(logits + token, threshold)) {
+            token += runLength;
+        }
         if (logits[token] > threshold) {
             std::pop_heap(heap, heap + count, isLikelier);
             heap[count - 1] = {token, logits[token], 0.0f};

@@ -11,20 +11,20 @@ export async function compareOnOneDevice(
   rounds: number,
 ): Promise<void> {
   const peer = await llamaCpp(runtime.engine, backend);
-  printHeading(`All on ${backend}, tokens a second`, 'Headroom', 'Expected', 'llama-bench', 'Ratio (target 0.95×)');
+  printHeading(`All on ${backend}, tokens a second`, 'Headroom', 'llama-bench', 'Ratio (target 0.95×)');
   for (const shape of shapes) {
     const path = await shapeModel(shape);
-    const { ours, expected, theirs } = await medianOfRounds(rounds, async () => {
+    const { ours, theirs } = await medianOfRounds(rounds, async () => {
       const headroom = await loadHeadroom(path, { backend, contextSize: 8192 });
       const { tokensPerSecond } = await headroom.time(workload).finally(headroom[Symbol.asyncDispose]);
       const { plan } = headroom;
       const flags = [...sameFlags(path, plan), '-ngl', String(plan.load.gpuLayers)];
       return {
         ours: tokensPerSecond,
-        expected: plan.expectedTokensPerSecond ?? 0,
+
         theirs: await peer.generate(flags, workload),
       };
     });
-    printRow(shape, ours, expected, theirs, times(ours / theirs));
+    printRow(shape, ours, theirs, times(ours / theirs));
   }
 }
