@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ALL_TARGETS, build } from '../build/index.ts';
 import { ensureDebianTools } from '../lib/debian-tools.ts';
+import { ensureElectron } from '../lib/electron.ts';
 import { root } from '../lib/paths.js';
 import { run, step } from '../lib/run.js';
 import { prepareCli } from '../prepare.ts';
@@ -34,10 +35,16 @@ console.log(`\nPassed: ${stages.map(([name]) => name).join(', ')}.`);
 
 /** All slow preparation comes first, so that no test's time limit has to cover it. */
 async function setUp(): Promise<void> {
-  await ensureDebianTools();
+  await ensureDebianTools().catch(warn);
+  await ensureElectron().catch(warn);
   await prepareCli();
   await build(ALL_TARGETS);
   await step(process.execPath, [join(root, 'e2e', 'support', 'setup.ts')]);
+}
+
+/** The tests that need the tool then skip themselves, or fail in CI. */
+function warn(error: Error): void {
+  console.error(error.message);
 }
 
 /** npm's own links to programs are batch files on Windows, which only a shell can start. */
