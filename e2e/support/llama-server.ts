@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, type SpawnOptions } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -10,15 +10,29 @@ export interface LlamaServer extends AsyncDisposable {
   kill(): Promise<void>;
 }
 
+export interface ServerProgram {
+  file: string;
+  options?: Pick<SpawnOptions, 'cwd' | 'env'>;
+}
+
 export async function llamaServerProgram(): Promise<string> {
   return join(await condaPackage('llama.cpp', '=*=cpu*'), 'bin/llama-server');
 }
 
-/** Starts it on a free loopback port, and waits until its model is loaded. */
-export async function startLlamaServer(modelPath: string, args: string[] = []): Promise<LlamaServer> {
-  const child = spawn(await llamaServerProgram(), ['--model', modelPath, '--port', '0', '--threads', '1', ...args], {
-    stdio: ['ignore', 'ignore', 'pipe'],
-  });
+/** Starts `program`, or conda-forge's, on a free loopback port, and waits until its model is loaded. */
+export async function startLlamaServer(
+  modelPath: string,
+  args: string[] = [],
+  program?: ServerProgram,
+): Promise<LlamaServer> {
+  const child = spawn(
+    program?.file ?? (await llamaServerProgram()),
+    ['--model', modelPath, '--port', '0', '--threads', '1', ...args],
+    {
+      ...program?.options,
+      stdio: ['ignore', 'ignore', 'pipe'],
+    },
+  );
   const closed = once(child, 'close');
   const kill = async (): Promise<void> => {
     child.kill('SIGKILL');

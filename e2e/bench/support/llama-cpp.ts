@@ -24,32 +24,62 @@ export interface LlamaCpp {
   generate(flags: string[], workload: Workload): Promise<number>;
 }
 
-async function compile(folder: string, libraries: string): Promise<void> {
+export interface Build {
+  /** Where the programs go. */
+  folder: string;
+  /** llama.cpp's source. */
+  cwd: string;
+  link: string[];
+}
+
+export interface Programs {
+  folder: string;
+  /** How to start them. */
+  options: { cwd: string; env: NodeJS.ProcessEnv };
+}
+
+export const cxx = (flags: string[], cwd: string): Promise<unknown> =>
+  run('c++', ['-std=c++17', '-s', ...INCLUDES, ...flags], { cwd });
+
+/** Has `compile` link programs to the engine's libraries, once for each version of llama.cpp. */
+export async function buildOnEngine(
+  name: string,
+  engine: EngineInstall,
+  backend: Backend,
+  compile: (build: Build) => Promise<void>,
+): Promise<Programs> {
+  const libraries = findBinaries(engine.folder, backend);
+  if (process.platform !== 'linux' || !libraries) throw new Error(`This needs Linux, and an engine for ${backend}.`);
+  const linked = (await readdir(libraries)).filter((file) => /^lib(llama|ggml\.|ggml-base)/.test(file));
+  const link = [`-L${libraries}`, `-Wl,-rpath-link,${libraries}`, ...linked.map((file) => `-l:${file}`)];
+  const folder = await cachedFolder(name, [engine.manifest.llamaCppVersion, backend], async (empty) => {
+    const cwd = join(empty, 'source');
+    await checkOut(cwd);
+    await compile({ folder: empty, cwd, link });
+    await rm(cwd, { recursive: true });
+  });
+  const env = { ...process.env, LD_LIBRARY_PATH: [libraries, process.env.LD_LIBRARY_PATH].join(':') };
+  // ggml looks for its backends in the working folder.
+  return { folder, options: { cwd: libraries, env } };
+}
+
+async function checkOut(cwd: string): Promise<void> {
   const llama = join(stockFolder(import.meta.dirname), 'llama');
-  const cwd = join(folder, 'source');
   await run('git', ['clone', '--quiet', join(llama, 'gitRelease.bundle'), cwd]);
   for (const patch of await readdir(join(llama, 'patches'))) {
     await run('git', ['apply', join(llama, 'patches', patch)], { cwd });
   }
-  const linked = (await readdir(libraries)).filter((name) => /^lib(llama|ggml\.|ggml-base)/.test(name));
-  const link = [`-L${libraries}`, `-Wl,-rpath-link,${libraries}`, ...linked.map((name) => `-l:${name}`)];
+}
+
+async function compileTools({ folder, cwd, link }: Build): Promise<void> {
   for (const tool of TOOLS) {
     const sources = [tool, 'main'].map((name) => `tools/${tool}/${name}.cpp`);
-    await run('c++', ['-std=c++17', '-O1', '-s', ...INCLUDES, ...sources, '-o', join(folder, tool), ...link], { cwd });
+    await cxx(['-O1', ...sources, '-o', join(folder, tool), ...link], cwd);
   }
-  await rm(cwd, { recursive: true });
 }
 
 export async function llamaCpp(engine: EngineInstall, backend: Backend): Promise<LlamaCpp> {
-  const libraries = findBinaries(engine.folder, backend);
-  if (process.platform !== 'linux' || !libraries) throw new Error(`This needs Linux, and an engine for ${backend}.`);
-  const recipe = [engine.manifest.llamaCppVersion, backend];
-  const folder = await cachedFolder('llama-cpp-tools', recipe, (empty) => compile(empty, libraries));
-  // ggml looks for its backends in the working folder.
-  const options = {
-    cwd: libraries,
-    env: { ...process.env, LD_LIBRARY_PATH: [libraries, process.env.LD_LIBRARY_PATH].join(':') },
-  };
+  const { folder, options } = await buildOnEngine('llama-cpp-tools', engine, backend, compileTools);
   const output = async (tool: (typeof TOOLS)[number], flags: string[]): Promise<string> =>
     (await run(join(folder, tool), flags, options)).stdout;
   const bench = async (flags: string[], test: Record<'p' | 'n' | 'd', number>): Promise<number> => {
