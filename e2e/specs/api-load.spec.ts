@@ -38,9 +38,7 @@ async function round(client) {
 const residentMiB = (pid) => Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
 
 test('200 requests from 16 clients, some leaving early, each get their own text, and memory stays flat', async () => {
-  // V8 grows its space for new objects in steps that would look like a leak.
-  const env = { NODE_OPTIONS: '--max-semi-space-size=2' };
-  await using server = await serve([await knownTextModel(TEXT)], { env });
+  await using server = await serve([await knownTextModel(TEXT)]);
   await round(server.client);
   if (process.platform === 'linux') {
     const pids = [server.cli.process.pid, server.modelProcessId()];

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { type Command, InvalidArgumentError } from 'commander';
+import { keepYoungSpaceSmall } from '../../../native/host/young-space.ts';
 import { apiKey } from '../../api/api-key.ts';
 import { type OfferedModel, offerModels } from '../../api/offered-models.ts';
 import { toOrigin } from '../../api/origins.ts';
@@ -48,6 +49,7 @@ function addOrigin(text: string, earlier: string[] = []): string[] {
 }
 
 async function serve(session: Session, model: string | undefined, flags: ServeFlags): Promise<void> {
+  keepYoungSpaceSmall();
   const { core, engine, models } = session.services();
   const { signal } = session;
   const first = model === undefined ? undefined : await findModel(session, model);
