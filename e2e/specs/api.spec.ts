@@ -126,6 +126,13 @@ test.describe('with models whose answer is known', () => {
         type: 'invalid_request_error',
         param: 'messages[0].content[0].type',
       });
+      const circle = { name: 'circle', schema: { $ref: '#' }, parameters: { $ref: '#' } };
+      const inCircles = {
+        response_format: { type: 'json_schema', json_schema: circle },
+        tools: [{ type: 'function', function: circle }],
+      };
+      for (const [param, value] of Object.entries(inCircles))
+        await expect(chat({ stream, [param]: value })).rejects.toMatchObject({ status: 400, param });
       await expect(chat({ stream, model: 'absent' })).rejects.toMatchObject({ status: 404, code: 'model_not_found' });
       await expect(chat({ stream, messages: [{ role: 'user', content: 'long '.repeat(400) }] })).rejects.toMatchObject({
         status: 400,

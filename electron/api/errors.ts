@@ -1,4 +1,5 @@
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import { SCHEMA_REFUSALS } from '../../native/host/protocol.ts';
 import { type ErrorCause, toFailure } from '../contract/errors.ts';
 
 /** A place in a request, such as `['messages', 0, 'content']`. */
@@ -37,18 +38,24 @@ export function unsupportedField(path: FieldPath, problem: string): ApiError {
 const KNOWN_FAILURES: Partial<Record<ErrorCause, { status: ContentfulStatusCode; code: string; param?: string }>> = {
   busy: { status: 429, code: 'rate_limit_exceeded' },
   cancelled: { status: 503, code: 'cancelled' },
-  'invalid-input': { status: 400, code: 'invalid_value' },
   'model-corrupt': { status: 400, code: 'model_corrupt', param: 'model' },
   'model-not-found': { status: 404, code: 'model_not_found', param: 'model' },
   'model-too-big': { status: 400, code: 'model_too_big', param: 'model' },
   'not-a-chat-model': { status: 400, code: 'invalid_value', param: 'model' },
 };
 
-/** `promptField` is the field that a prompt too long for the model came from. */
+/** `promptField` is the field that the prompt came from. */
 export function toApiError(error: unknown, promptField: string | null = null): ApiError {
   if (error instanceof ApiError) return error;
   const { cause, message } = toFailure(error);
   if (cause === 'prompt-too-long') return new ApiError(400, 'context_length_exceeded', message, promptField);
+  if (cause === 'invalid-input')
+    return new ApiError(400, 'invalid_value', message, schemaField(message) ?? promptField);
   const known = KNOWN_FAILURES[cause];
   return new ApiError(known?.status ?? 500, known?.code ?? cause.replaceAll('-', '_'), message, known?.param);
+}
+
+function schemaField(message: string): string | undefined {
+  if (message.startsWith(SCHEMA_REFUSALS.tools)) return 'tools';
+  return message.startsWith(SCHEMA_REFUSALS.jsonSchema) ? 'response_format' : undefined;
 }

@@ -4,10 +4,10 @@ import { Drafter } from './drafting.ts';
 import { generate } from './generate.ts';
 import type { Model, Report } from './model.ts';
 import { type FittedPrompt, Prompt } from './prompt.ts';
-import type { HostAnswer } from './protocol.ts';
+import { type HostAnswer, SCHEMA_REFUSALS } from './protocol.ts';
 import { AnswerReader } from './reader.ts';
 import { Sampler } from './sampler.ts';
-import { answerGrammar, callTrigger, parseCall } from './tools.ts';
+import { answerGrammar, callTriggers, parseCall } from './tools.ts';
 
 /** Without a limit of its own, an answer that has filled the context this often is going in circles. */
 const MAX_ANSWER_CONTEXTS = 4;
@@ -40,9 +40,10 @@ export class Answer {
     const stop = [...(request.stop ?? []), ...(typeof request.prompt === 'string' ? [] : format.stopStrings)].filter(
       Boolean,
     );
-    const calls = request.tools?.length ? format.calls : undefined;
+    const { tools = [] } = request;
+    const calls = tools.length > 0 ? format.calls : undefined;
     const dropsSpace = vocabulary.addsSpace || format.stopStrings.length > 0;
-    const rules = { reasoning: format.reasoning, stop, callTrigger: calls && callTrigger(calls), dropsSpace };
+    const rules = { reasoning: format.reasoning, stop, callTriggers: calls && callTriggers(tools, calls), dropsSpace };
     this.#reader = new AnswerReader(rules, calls && request.toolChoice === 'required' ? 'call' : this.#prompt.state);
     this.#markers = [...Object.values(format.reasoning), ...stop, calls?.before, calls?.between, calls?.after].join(
       ' ',
@@ -138,20 +139,18 @@ export class Answer {
   #constrain(sampler: Sampler): void {
     const { jsonSchema, tools = [], answerSoFar = [] } = this.#request;
     const { format, vocabulary } = this.#model;
-    try {
+    if (tools.length > 0) {
       // Tried now, so that a bad schema is refused before any text is out.
-      if (tools.length > 0) sampler.check(answerGrammar(tools, format.calls));
-      if (this.#reader.state === 'call') {
-        sampler.constrain(answerGrammar(tools, format.calls), []);
-      } else if (jsonSchema) {
-        const said = answerSoFar.map(({ text }) => text).join('');
-        const json = answerGrammar(tools, format.calls, jsonSchema);
-        if (!sampler.constrain(json, vocabulary.encodeContinuation(said)))
-          throw new Error('the answer so far does not follow it');
-      }
-    } catch (error) {
-      if (error instanceof HeadroomError) throw error;
-      throw new HeadroomError('invalid-input', `The JSON schema can't be used: ${(error as Error).message}.`);
+      blaming('tools', () => sampler.check(answerGrammar(tools, format.calls)));
+    }
+    if (this.#reader.state === 'call') {
+      sampler.constrain(answerGrammar(tools, format.calls), []);
+    } else if (jsonSchema) {
+      const said = vocabulary.encodeContinuation(answerSoFar.map(({ text }) => text).join(''));
+      blaming('jsonSchema', () => {
+        if (!sampler.constrain(answerGrammar(tools, format.calls, jsonSchema), said))
+          throw new Error('The answer so far does not follow it.');
+      });
     }
   }
 
@@ -163,6 +162,14 @@ export class Answer {
     // The first token comes with the prompt, so the clock starts after it.
     const tokensPerSecond = perSecond(this.#tokens - 1, this.#lastTokenAt - this.#firstTokenAt);
     return { stopReason, tokens: this.#tokens, tokensPerSecond, ...this.#read, toolCalls };
+  }
+}
+
+function blaming(field: keyof typeof SCHEMA_REFUSALS, useSchema: () => void): void {
+  try {
+    useSchema();
+  } catch (error) {
+    throw new HeadroomError('invalid-input', `${SCHEMA_REFUSALS[field]} ${(error as Error).message}`);
   }
 }
 

@@ -12,6 +12,7 @@ function grammarFor(schema) {
 }
 
 const INTEGER = { type: 'integer' };
+const text = (length) => 'a'.repeat(length);
 const CASES = [
   ['any object', {}, [{}, { a: [1, null, { b: 'é"' }] }], [[], 1]],
   [
@@ -46,7 +47,16 @@ const CASES = [
     [[1, 'a']],
     [[1], [1, 'a', 2]],
   ],
-  ['text sizes', { type: 'string', minLength: 2, maxLength: 5000 }, ['ab'], ['a']],
+  ['text sizes', { type: 'string', minLength: 2, maxLength: 3 }, [2, 3].map(text), [1, 4].map(text)],
+  ['a fixed size', { type: 'string', minLength: 2, maxLength: 2 }, [text(2)], [1, 3].map(text)],
+  [
+    'a long text',
+    { type: 'string', minLength: 2, maxLength: 2345 },
+    [2, 846, 1502, 2345].map(text),
+    [1, 2346].map(text),
+  ],
+  ['a huge maximum', { type: 'string', maxLength: 2 ** 31 }, [0, 3000].map(text), [1]],
+  ['a long list', { items: INTEGER, maxItems: 1200 }, [Array(1200).fill(1)], [Array(1201).fill(1)]],
   ['a long list of long texts', { items: { type: 'string', maxLength: 1000 }, maxItems: 1000 }, [['a']], [[1]]],
   ['a date', { type: 'string', format: 'date-time' }, ['2024-02-29T10:00:00Z'], ['2024-13-01T10:00:00Z']],
   ['recursion', { $ref: '#/$defs/tree', $defs: { tree: { items: { $ref: '#/$defs/tree' } } } }, [[[], [[]]]], [[1]]],

@@ -24,6 +24,7 @@ type Subschema = Schema | boolean;
 
 /** llama.cpp expands a repetition into rules, and refuses large ones. */
 const MAX_REPETITIONS = 1000;
+const BLOCK_REPETITIONS = MAX_REPETITIONS / 2;
 
 const BASIC_RULES = String.raw`
 ws ::= (" " | "\n" [ \t]{0,20})?
@@ -103,7 +104,7 @@ export class GrammarBuilder {
     if (type !== 'string')
       throw new HeadroomError('invalid-input', `A schema can't have the type ${JSON.stringify(type)}.`);
     const text =
-      FORMATS.find((format) => format === schema.format) ?? `char${times(schema.minLength, schema.maxLength)}`;
+      FORMATS.find((format) => format === schema.format) ?? this.#repeat('char', schema.minLength, schema.maxLength);
     return `"\\"" ${text} "\\""`;
   }
 
@@ -140,19 +141,23 @@ export class GrammarBuilder {
     const first =
       prefixItems.length > 0 ? prefixItems.slice(0, maxItems).map((schema) => this.#rule(schema, document)) : [item];
     const most = items === false ? 0 : maxItems && maxItems - first.length;
-    const rest = most === 0 ? '' : `(${COMMA} ${item})${times(Math.max(0, minItems - first.length), most)}`;
+    const rest = most === 0 ? '' : this.#repeat(`(${COMMA} ${item})`, Math.max(0, minItems - first.length), most);
     return `"[" ws (${first.join(` ${COMMA} `)} ${rest} ws)${minItems > 0 ? '' : '?'} "]"`;
   }
-}
 
-/** A smaller maximum still meets the schema. */
-function times(min = 0, max?: number): string {
-  if (min > Math.min(max ?? Infinity, MAX_REPETITIONS))
-    throw new HeadroomError(
-      'invalid-input',
-      `A schema can't ask for a minimum above its maximum, or above ${MAX_REPETITIONS}.`,
-    );
-  return `{${min},${max === undefined ? '' : Math.min(max, MAX_REPETITIONS)}}`;
+  /** A large maximum is counted in blocks, up to half a million. A smaller one still meets the schema. */
+  #repeat(item: string, min = 0, max = Infinity): string {
+    if (min > Math.min(max, MAX_REPETITIONS)) {
+      const problem = `A schema can't ask for a minimum above its maximum, or above ${MAX_REPETITIONS}.`;
+      throw new HeadroomError('invalid-input', problem);
+    }
+    if (max === Infinity) return `${item}{${min},}`;
+    const blocks = Math.floor((max - min) / BLOCK_REPETITIONS) - 1;
+    if (blocks < 1) return `${item}{${min}} ${item}{0,${max - min}}`;
+    const block = this.#define(`${item}{${BLOCK_REPETITIONS}}`);
+    const rest = max - min - blocks * BLOCK_REPETITIONS;
+    return `${item}{${min}} ${block}{0,${Math.min(blocks, MAX_REPETITIONS)}} ${item}{0,${rest}}`;
+  }
 }
 
 function resolveReference(reference: string, document: Schema): Subschema {

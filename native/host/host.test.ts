@@ -203,6 +203,16 @@ describe('tools', () => {
     expect((await host.ask({ ...HELLO, jsonSchema: { const: 1 } })).text).toBe('1');
   });
 
+  it('are told from other JSON by their name, where a call has no marker', async () => {
+    const template =
+      '{% for m in messages %}{{ m.content }}{% for c in m.tool_calls or [] %}' +
+      '{"name": "{{ c.function.name }}", "parameters": {{ c.function.arguments | tojson }}}{% endfor %}{% endfor %}>';
+    const text = 'Like {"name": "Ada"}.';
+    const call = '{"name": "weather", "parameters": {"city": "Rome"}}';
+    await host.load(await knownTextModel(text + call, { metadata: { 'tokenizer.chat_template': template } }));
+    expect(await host.ask({ ...HELLO, tools })).toMatchObject({ text, toolCalls });
+  });
+
   it('are called when required, whatever the model would say', async () => {
     await host.load(await knownTextModel(RIVERS));
     expect(await host.ask({ ...HELLO, tools, toolChoice: 'required' })).toMatchObject({ text: '', toolCalls });

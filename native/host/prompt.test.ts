@@ -45,6 +45,17 @@ it('joins turns for a template that wants no system message and strict alternati
   expect(spell(strict, { prompt })).toBe('[user]Be brief.\n\nHi\n\nHi[assistant]');
 });
 
+it('keeps every system message with a template that reads only the first', () => {
+  const firstOnly = TURNS.replace(
+    '[{{ m.role }}]{{ m.content }}',
+    "{% if loop.first or m.role != 'system' %}$&{% endif %}",
+  );
+  const [one, two, late] = ['One', 'Two', 'Late'].map((text) => ({ role: 'system', text }));
+  const prompt = [one, two, ...HELLO, late];
+  expect(spell(firstOnly, { prompt })).toBe('[system]One\n\nTwo[user]Hi\n\nLate[assistant]');
+  expect(spell(TURNS, { prompt })).toBe('[system]One[system]Two[user]Hi[system]Late[assistant]');
+});
+
 it('gives a model without a template a transcript, which ends where the user would speak', () => {
   expect(spell(undefined, {})).toBe('User: Hi\n\nAssistant:');
   expect(formatOf(undefined).stopStrings).toContain('\nUser:');

@@ -61,6 +61,12 @@ export type HostAnswer = Omit<AnswerSummary, 'peakRssMiB'>;
 /** A fault of the request, such as a prompt that can't fit. Any thrown error counts as the engine's. */
 export type Refusal = { refused: Failure };
 
+/** How the message of a refusal starts, where the fault is in one of these fields. */
+export const SCHEMA_REFUSALS = {
+  tools: "A tool's parameters can't be enforced.",
+  jsonSchema: "The JSON schema can't be enforced.",
+};
+
 /**
  * What the model process offers, over birpc on Node's IPC channel. `open` comes first, once.
  * One call runs at a time, `stop` and `countTokens` aside.

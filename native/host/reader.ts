@@ -10,8 +10,8 @@ export type ReaderState = 'start' | 'before-reasoning' | 'reasoning' | 'before-t
 export interface ReaderRules {
   reasoning: ReasoningSyntax;
   stop: string[];
-  /** The text that opens a tool call, where tools are on offer. */
-  callTrigger?: string;
+  /** The texts that open a tool call, where tools are on offer. */
+  callTriggers?: string[];
   /** Whether the tokenizer's added space comes before the answer. */
   dropsSpace: boolean;
 }
@@ -75,9 +75,9 @@ export class AnswerReader {
         return [{ kind: 'reasoning', text }];
       }
       case 'text': {
-        const { stop, callTrigger } = this.#rules;
-        const { text, marker } = this.#takeUntil(callTrigger ? [callTrigger, ...stop] : stop);
-        if (marker) this.#state = marker === callTrigger ? 'call' : 'stopped';
+        const { stop, callTriggers = [] } = this.#rules;
+        const { text, marker } = this.#takeUntil([...callTriggers, ...stop]);
+        if (marker) this.#state = callTriggers.includes(marker) ? 'call' : 'stopped';
         return [{ kind: 'text', text }];
       }
       case 'call':

@@ -36,17 +36,16 @@ export class ChatTemplate {
   readonly #source: TemplateSource;
   readonly #template: Renderer;
   readonly #takesSystem: boolean;
+  /** Some templates, such as gpt-oss's, pass over every system message but one. */
+  readonly #takesSeveralSystems: boolean;
 
   constructor(source: TemplateSource) {
     this.#source = source;
     const own = source.text === undefined ? undefined : compile(source.text, source);
     this.text = own && source.text ? source.text : source.knowsChatMl ? CHAT_ML : TRANSCRIPT;
     this.#template = own ?? new Template(this.text);
-    const probe: Message[] = [
-      { role: 'system', content: PROBE },
-      { role: 'user', content: 'Hello' },
-    ];
-    this.#takesSystem = tryRender(this.#template, source, probe)?.includes(PROBE) ?? false;
+    this.#takesSystem = this.#showsAll(['system', 'user']);
+    this.#takesSeveralSystems = this.#showsAll(['system', 'system', 'user', 'assistant', 'system', 'user']);
   }
 
   /** A base model ends no turn, but goes on to write the next. */
@@ -56,15 +55,21 @@ export class ChatTemplate {
 
   /** The prompt for the next answer, or undefined where the template rejects these messages. */
   render(messages: Message[], variables: Record<string, unknown> = {}): string | undefined {
-    const asGiven = this.#takesSystem || messages.every(({ role }) => role !== 'system');
-    const attempts = [messages, alternate(messages, this.#takesSystem), alternate(messages, false)].slice(
-      asGiven ? 0 : 2,
-    );
+    const isShown = ({ role }: Message, index: number): boolean =>
+      role !== 'system' || (index === 0 ? this.#takesSystem : this.#takesSeveralSystems);
+    const joined = [alternate(messages, this.#takesSystem), alternate(messages, false)];
+    const attempts = messages.every(isShown) ? [messages, ...joined] : joined;
     for (const attempt of attempts) {
       const prompt = tryRender(this.#template, this.#source, attempt, variables);
       if (prompt !== undefined) return prompt;
     }
     return undefined;
+  }
+
+  #showsAll(roles: Message['role'][]): boolean {
+    const messages = roles.map((role, index) => ({ role, content: PROBE + index }));
+    const prompt = tryRender(this.#template, this.#source, messages);
+    return messages.every(({ content }) => prompt?.includes(content));
   }
 }
 

@@ -88,8 +88,14 @@ function nativeCallMessages(content: string, calls: FinishedCall[]): Message[] {
   });
 }
 
-/** The text by which a call shows itself. From there on the grammar holds the model to the form. */
-export const callTrigger = ({ before }: CallSyntax): string => before.split('\n')[0] ?? before;
+/**
+ * The texts by which a call shows itself. From there on the grammar holds the model to the form.
+ * Llama 3's calls are bare JSON, which only a tool's name tells from the JSON in an answer.
+ */
+export function callTriggers(tools: Tool[], { before }: CallSyntax): string[] {
+  if (before.startsWith('{')) return tools.map(({ name }) => `${before}${name}"`);
+  return before.split('\n', 1);
+}
 
 /** A grammar for a call to one of `tools`, or for JSON that follows `jsonSchema` where that is given. */
 export function answerGrammar(tools: Tool[], { before, between, after }: CallSyntax, jsonSchema?: object): string {

@@ -3,7 +3,7 @@ import { parseChat } from './chat.ts';
 
 const user = { role: 'user', content: 'Hi' };
 const parse = (fields) => parseChat({ model: 'm', messages: [user], ...fields }).request;
-const tool = (name, parameters) => ({ type: 'function', function: { name, parameters } });
+const tool = (name, parameters, strict) => ({ type: 'function', function: { name, parameters, strict } });
 const call = (id, text = '{}') => ({ id, type: 'function', function: { name: 'look', arguments: text } });
 const result = (id) => ({ role: 'tool', tool_call_id: id, content: `result ${id}` });
 
@@ -20,6 +20,16 @@ describe('a chat request', () => {
       audio: null,
     };
     expect(parse(unset)).toEqual(parse({}));
+  });
+
+  it('accepts what editors send beside the chat', () => {
+    const sent = { user: 'u', metadata: { a: 'b' }, store: true, service_tier: 'auto', parallel_tool_calls: true };
+    expect(parse({ ...sent, messages: [{ ...user, name: 'ada' }] })).toEqual(parse({}));
+  });
+
+  it('takes the schema of a tool that is neither strict nor forced as a hint', () => {
+    const { tools } = parse({ tools: [tool('a', { type: 'object', minProperties: 1 })] });
+    expect(tools[0].parameters).toEqual({ type: 'object', description: '{"minProperties":1}' });
   });
 
   it('joins text parts, and reads the developer as the system', () => {
@@ -90,7 +100,8 @@ describe('a chat request', () => {
     ['tool_choice', { tool_choice: 'required' }],
     ['tool_choice', { tools: [tool('a')], tool_choice: tool('b') }],
     ['tools[1].function.name', { tools: [tool('a'), tool('a')] }],
-    ['tools[0].function.parameters.not', { tools: [tool('a', { type: 'object', not: {} })] }],
+    ['tools[0].function.parameters.not', { tools: [tool('a', { not: {} })], tool_choice: tool('a') }],
+    ['tools[0].function.parameters.not', { tools: [tool('a', { not: {} }, true)] }],
   ])('refuses %s by name', (param, fields) => {
     expect(() => parse(fields)).toThrow(expect.objectContaining({ status: 400, param }));
   });

@@ -30,7 +30,7 @@ const chatSchema = nullAsAbsent(
     modalities: z.array(z.literal('text', 'Headroom writes only text.')).optional(),
     top_logprobs: only(0),
     verbosity: only('medium'),
-    store: only(false),
+    store: ignored,
     metadata: ignored,
     prediction: ignored,
     prompt_cache_key: ignored,

@@ -1,7 +1,7 @@
 import { zodResponseFormat } from 'openai/helpers/zod';
 import { expect, it } from 'vitest';
 import { z } from 'zod';
-import { requireEnforceable } from './json-schema.ts';
+import { makeEnforceable, requireEnforceable } from './json-schema.ts';
 
 const check = (schema) => () => requireEnforceable(schema, ['schema']);
 
@@ -40,8 +40,23 @@ it.each([
   ['maximum', { type: 'number', maximum: 0.5 }],
   ['maxItems', { type: 'array', minItems: 2, maxItems: 1 }],
   ['properties.never', { properties: { never: false } }],
-])('refuses %s, which the grammar would drop', (field, schema) => {
+  ['minLength', { type: 'string', minLength: 1001 }],
+])('refuses %s, which the grammar would drop, unless the schema is a hint', (field, schema) => {
   expect(check(schema)).toThrow(expect.objectContaining({ param: `schema.${field}` }));
+  expect(() => makeEnforceable(schema, [])).not.toThrow();
+});
+
+it('describes what it cannot enforce in a hint, and keeps the rest', () => {
+  const url = { type: 'string', description: 'A page', format: 'uri', maxLength: 9, default: '' };
+  const schema = { type: 'object', properties: { urls: { items: url } }, anyOf: [{ required: ['urls'] }] };
+  makeEnforceable(schema, []);
+  expect(schema).toEqual({
+    type: 'object',
+    properties: {
+      urls: { items: { type: 'string', description: 'A page {"format":"uri"}', maxLength: 9, default: '' } },
+    },
+    description: '{"anyOf":[{"required":["urls"]}]}',
+  });
 });
 
 it('refuses a schema of too many parts', () => {

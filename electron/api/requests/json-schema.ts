@@ -1,11 +1,12 @@
 // A schema is enforced by a grammar (native/host/grammar.ts), which would pass over a keyword that it doesn't know.
 import { z } from 'zod';
-import { badField, type FieldPath, unsupportedField } from '../errors.ts';
+import { ApiError, badField, type FieldPath, unsupportedField } from '../errors.ts';
 import { isRecord, oneOrMany, parseFields } from './fields.ts';
 
 const MAX_SUBSCHEMAS = 2000;
 
 const count = z.int().min(0);
+const leastCount = count.max(1000, 'Headroom can enforce a minimum of 1000 at most.');
 const alternatives = z.array(z.unknown()).min(1);
 
 /** Every keyword that the grammar follows, with the values for which it does. */
@@ -18,16 +19,19 @@ const keywordsSchema = z
     allOf: alternatives.max(1, 'Headroom can’t combine several schemas.'),
     const: z.unknown(),
     enum: alternatives,
-    minLength: count,
+    minLength: leastCount,
     maxLength: count,
     format: z.enum(['date-time', 'date', 'time'], 'Headroom can enforce only date-time, date and time.'),
     minimum: z.number(),
     maximum: z.number(),
     exclusiveMinimum: z.number(),
     exclusiveMaximum: z.number(),
-    items: z.union([z.boolean(), z.looseObject({})], 'Give one schema. A tuple goes in prefixItems.'),
+    items: z.custom(
+      (items) => typeof items === 'boolean' || isRecord(items),
+      'Give one schema. A tuple goes in prefixItems.',
+    ),
     prefixItems: z.array(z.unknown()),
-    minItems: count,
+    minItems: leastCount,
     maxItems: count,
     uniqueItems: z.literal(false, 'Headroom can’t enforce this keyword.'),
     properties: z.custom<Record<string, unknown>>(isRecord, 'Give an object.'),
@@ -49,20 +53,63 @@ type Subschema = [schema: unknown, path: FieldPath];
 
 /** Refuses, by its path, the first keyword that an answer might not obey. */
 export function requireEnforceable(root: object, rootPath: FieldPath): void {
-  const pending: Subschema[] = [[root, rootPath]];
+  walk([root, rootPath], (subschema) => check(subschema, [root, rootPath]));
+}
+
+/** Moves each keyword that an answer might not obey into the description beside it, where the model reads it. */
+export function makeEnforceable(root: object, rootPath: FieldPath): void {
+  walk([root, rootPath], ([schema, path]) => {
+    if (schema === false) return {};
+    const isEnforceable = (keywords: object): boolean => passes(() => check([keywords, path], [root, rootPath]));
+    if (isRecord(schema) && !isEnforceable(schema)) describeInstead(schema, isEnforceable);
+    return check([schema, path], [root, rootPath]);
+  });
+}
+
+function walk(root: Subschema, read: (subschema: Subschema) => Keywords): void {
+  const pending = [root];
   const references = new Set(['#']);
   for (const [schema, path] of pending) {
     if (schema === true) continue;
-    const keywords = readKeywords(schema, path);
-    checkCombination(keywords, path);
-    checkLimits(keywords, path);
+    const keywords = read([schema, path]);
     if (keywords.$ref !== undefined && !references.has(keywords.$ref)) {
       references.add(keywords.$ref);
-      pending.push(resolve(keywords.$ref, [root, rootPath], path));
+      pending.push(resolve(keywords.$ref, root, path));
     }
     for (const subschema of subschemasOf(keywords, path)) pending.push(subschema);
-    if (pending.length > MAX_SUBSCHEMAS) throw badField(rootPath, `A schema may have ${MAX_SUBSCHEMAS} parts at most.`);
+    if (pending.length > MAX_SUBSCHEMAS) throw badField(root[1], `A schema may have ${MAX_SUBSCHEMAS} parts at most.`);
   }
+}
+
+function check([schema, path]: Subschema, root: Subschema): Keywords {
+  const keywords = readKeywords(schema, path);
+  checkCombination(keywords, path);
+  checkLimits(keywords, path);
+  if (keywords.$ref !== undefined) resolve(keywords.$ref, root, path);
+  return keywords;
+}
+
+function passes(test: () => unknown): boolean {
+  try {
+    test();
+    return true;
+  } catch (error) {
+    if (error instanceof ApiError) return false;
+    throw error;
+  }
+}
+
+/** Keywords are kept in the order of `keywordsSchema`, each if it can be enforced beside those before it. */
+function describeInstead(schema: Record<string, unknown>, isEnforceable: (keywords: object) => boolean): void {
+  const kept: Record<string, unknown> = {};
+  for (const keyword of Object.keys(keywordsSchema.shape)) {
+    if (keyword in schema && isEnforceable({ ...kept, [keyword]: schema[keyword] })) kept[keyword] = schema[keyword];
+  }
+  const hints = Object.entries(schema).filter(
+    ([keyword]) => !Object.hasOwn(kept, keyword) && !ANNOTATION.test(keyword),
+  );
+  for (const [keyword] of hints) delete schema[keyword];
+  schema.description = [schema.description, JSON.stringify(Object.fromEntries(hints))].filter(Boolean).join(' ');
 }
 
 function readKeywords(schema: unknown, path: FieldPath): Keywords {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { AnswerRequest, Tool } from '../../contract/answer.ts';
 import { badField } from '../errors.ts';
 import { isRecord, nullAsAbsent } from './fields.ts';
-import { requireEnforceable } from './json-schema.ts';
+import { makeEnforceable, requireEnforceable } from './json-schema.ts';
 
 const MAX_TOOLS = 256;
 
@@ -17,6 +17,7 @@ export const toolsSchema = z
           name: z.string().regex(/^[\w.-]{1,128}$/, 'Use up to 128 letters, digits, dots, dashes and underscores.'),
           description: z.string().optional(),
           parameters: z.looseObject({}).optional(),
+          strict: z.boolean().optional(),
         }),
       ),
     }),
@@ -51,10 +52,12 @@ export function toOfferedTools(given: z.output<typeof toolsSchema> = [], choice:
   if (unknown !== undefined) throw badField(['tool_choice'], `No tool in "tools" is named "${unknown}".`);
   if (chosen.length === 0 && mode === 'required') throw badField(['tool_choice'], 'There is no tool to call.');
 
-  const tools = given.flatMap(({ function: { name, description, parameters } }, index): Tool[] => {
+  const tools = given.flatMap(({ function: { name, description, parameters, strict } }, index): Tool[] => {
     if (!chosen.includes(name)) return [];
     if (takesNothing(parameters)) return [{ name, description }];
-    requireEnforceable(parameters ?? {}, ['tools', index, 'function', 'parameters']);
+    // A client that sets `strict` or forces the call relies on the schema. Otherwise it is a hint, as on OpenAI.
+    const prepare = strict || mode === 'required' ? requireEnforceable : makeEnforceable;
+    prepare(parameters ?? {}, ['tools', index, 'function', 'parameters']);
     return [{ name, description, parameters }];
   });
   return tools.length > 0 ? { tools, toolChoice: mode } : {};
