@@ -91,6 +91,8 @@ describe('a chat request', () => {
       { messages: [{ role: 'assistant', tool_calls: [call('a', '{')] }, result('a')] },
     ],
     ['n', { n: 2 }],
+    ['stop', { stop: 5 }],
+    ['stop[1]', { stop: ['a', 5] }],
     ['logprobs', { logprobs: true }],
     ['logit_bias.5', { logit_bias: { 5: 100 } }],
     ['temperature', { temperature: -1 }],

@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import {
   type Generation,
   generationSchema,
@@ -6,12 +5,13 @@ import {
   oneOrMany,
   only,
   parseFields,
+  textsSchema,
   toGeneration,
 } from './fields.ts';
 
 const completionSchema = nullAsAbsent(
   generationSchema.extend({
-    prompt: oneOrMany(z.array(z.string('Give text, not tokens.').min(1)).length(1, 'Give one prompt a request.')),
+    prompt: oneOrMany(textsSchema.length(1, 'Give one prompt a request.')),
     best_of: only(1),
     echo: only(false),
     suffix: only(''),

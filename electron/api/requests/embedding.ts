@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { ignored, modelField, nullAsAbsent, oneOrMany, parseFields } from './fields.ts';
+import { ignored, modelField, nullAsAbsent, oneOrMany, parseFields, textsSchema } from './fields.ts';
 
 const MAX_INPUTS = 2048;
 
 const embeddingSchema = nullAsAbsent(
   z.strictObject({
     model: modelField,
-    input: oneOrMany(z.array(z.string('Give text, not tokens.').min(1)).min(1).max(MAX_INPUTS)),
+    input: oneOrMany(textsSchema.min(1).max(MAX_INPUTS)),
     encoding_format: z.enum(['float', 'base64']).default('float'),
     dimensions: z.int().min(1).optional(),
     user: ignored,

@@ -23,7 +23,7 @@ export function only(value: string | number | boolean): z.ZodType {
 }
 
 export const oneOrMany = <Item extends z.ZodType>(list: z.ZodArray<Item>): z.ZodPreprocess<z.ZodArray<Item>> =>
-  z.preprocess((value) => (Array.isArray(value) ? value : [value]), list);
+  z.preprocess((value) => (typeof value === 'string' ? [value] : value), list);
 
 /** Throws for the first field that is wrong, unknown or unsupported, naming it. */
 export function parseFields<Schema extends z.ZodType>(
@@ -34,12 +34,20 @@ export function parseFields<Schema extends z.ZodType>(
   const { data, error } = schema.safeParse(value);
   const issue = error?.issues[0];
   if (!issue) return data as z.output<Schema>;
-  const path = [...at, ...issue.path];
+  const path = [...at, ...asSent(issue.path, value)];
   if (issue.code !== 'unrecognized_keys') throw badField(path, issue.message);
   throw unsupportedField([...path, ...issue.keys.slice(0, 1)], 'Headroom does not support this field.');
 }
 
+/** Leaves out the index that a lone string gets when it is read as a list. */
+function asSent(path: FieldPath, sent: unknown): FieldPath {
+  const parent = path.slice(0, -1).reduce((value, step) => Object(value)[step], sent);
+  return typeof parent === 'string' ? path.slice(0, -1) : path;
+}
+
 const sampling = samplingSchema.shape;
+
+export const textsSchema = z.array(z.string('Give text, not tokens.').min(1, 'The text is empty.'), 'Give text.');
 
 export const modelField = z.string().optional();
 

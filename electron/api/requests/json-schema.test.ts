@@ -32,6 +32,7 @@ it.each([
   ['additionalProperties.not', { type: 'object', additionalProperties: { not: {} } }],
   ['$ref', { $ref: 'other.json' }],
   ['$ref', { $ref: '#/constructor' }],
+  ['type', { type: 'text' }],
   ['allOf', { allOf: [{}, {}] }],
   ['required', { anyOf: [{ type: 'object' }], required: ['a'] }],
   ['type', { type: 'string', anyOf: [{ maxLength: 3 }] }],
