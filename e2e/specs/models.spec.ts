@@ -159,7 +159,7 @@ test('a plain link is marked as unverified, and one too big is downloaded only w
   await app.button('Search').click();
   await expect(row(found, 'big')).toContainText('can’t be verified');
   await button(found, 'Download').click();
-  await expect(app.page.getByRole('alertdialog')).toContainText(/big needs \d+ MB more memory/);
+  await expect(app.page.getByRole('alertdialog')).toContainText(/“big” needs \d+ MB more memory/);
   await app.button('Cancel').click();
   expect(hub.ranges).not.toContain(undefined);
 

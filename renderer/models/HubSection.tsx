@@ -11,9 +11,6 @@ import { ModelRow } from './ModelRow.tsx';
 import { OfferRow } from './OfferRow.tsx';
 import { Repository } from './Repository.tsx';
 
-const CHECKED = 'Download checks first that it fits.';
-const UNVERIFIED = 'A plain link comes with no checksum, so the file can’t be verified.';
-
 function SearchResults({ repositories }: { repositories: HubRepository[] }) {
   const [opened, setOpened] = useState<string | null>(null);
   if (opened) {
@@ -53,7 +50,8 @@ function Found({ lookup }: { lookup: Lookup }) {
           <OfferRow
             source={lookup.source}
             name={lookup.name}
-            facts={[lookup.isOnHub ? CHECKED : `${CHECKED} ${UNVERIFIED}`]}
+            about={!lookup.isOnHub && 'A plain link has no checksum, so the file can’t be verified.'}
+            facts={['Download checks first that it fits.']}
             isPrimary
           />
         </Card>

@@ -20,7 +20,7 @@ async function startDownload(source: string): Promise<void> {
   if (outcome.kind === 'started') return;
   const isWanted = await confirm({
     title: 'This model is too big for this computer',
-    message: `${outcome.name} needs ${formatBytes(outcome.missingBytes)} more memory than is free now. Closing other apps may help; a smaller model will.`,
+    message: `“${outcome.name}” needs ${formatBytes(outcome.missingBytes)} more memory than Headroom can use now. Closing other apps may help; a smaller model will.`,
     action: 'Download anyway',
   });
   if (isWanted) await rpc.models.download({ source, force: true });
