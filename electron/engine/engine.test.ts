@@ -238,7 +238,7 @@ it('blames no GPU for a probe that someone else killed, and survives a crash in 
     script,
     `import { appendFileSync, statSync } from 'node:fs';
     appendFileSync(import.meta.filename + '.starts', '.');
-    const signal = ['SIGABRT', 'SIGKILL'][statSync(import.meta.filename + '.starts').size - 1];
+    const signal = ['SIGABRT', 'SIGKILL', 'SIGKILL'][statSync(import.meta.filename + '.starts').size - 1];
     if (signal) process.kill(process.pid, signal);
     await import('${pathToFileURL(HOST)}');`,
   );

@@ -12,6 +12,8 @@ import { Crash, startWatchedHost, type WatchedHost } from './watched-host.ts';
 
 /** Starting a driver compiles nothing, so a probe that takes this long is stuck. */
 const PROBE_DEADLINE_MS = 45_000;
+/** Bounded, since a system may kill a driver each time that it starts. */
+const MAX_RESTARTS = 3;
 const POSSIBLE_BACKENDS: GpuBackend[] = process.platform === 'darwin' ? ['metal'] : ['cuda', 'vulkan'];
 
 export interface Probe {
@@ -34,7 +36,7 @@ export interface Prober {
 interface Search {
   host?: WatchedHost;
   takesSoftware: boolean;
-  isRetry?: boolean;
+  restarts?: number;
   signal?: AbortSignal;
 }
 
@@ -92,7 +94,7 @@ export function createProber(core: Core): Prober {
 
   async function findGpus(
     choice: OpenHost['choice'] & { backend: GpuBackend },
-    { host = startWatchedHost(core, choice.switches), takesSoftware, isRetry, signal }: Search,
+    { host = startWatchedHost(core, choice.switches), takesSoftware, restarts = 0, signal }: Search,
   ): Promise<OpenHost | null> {
     const deadline = setTimeout(() => void host.condemn('stopped-by-watchdog'), PROBE_DEADLINE_MS);
     try {
@@ -104,7 +106,9 @@ export function createProber(core: Core): Prober {
       await host.end();
     } catch (error) {
       if (!(error instanceof Crash)) throw error;
-      if (error.isBlameless && !isRetry) return findGpus(choice, { takesSoftware, isRetry: true, signal });
+      if (error.isBlameless && restarts < MAX_RESTARTS) {
+        return findGpus(choice, { takesSoftware, restarts: restarts + 1, signal });
+      }
       useless.set(choice.backend, {
         gpus: [],
         failure: describeCrash(error.facts, diagnose(error.facts).cause).happened,
