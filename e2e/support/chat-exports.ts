@@ -5,7 +5,8 @@ import { pipeline } from 'node:stream/promises';
 import yazl from 'yazl';
 
 /** A small export of each app, written for these tests in the shape that the app saves. */
-export const sampleExport = (name: string): string => join(import.meta.dirname, '../../electron/chats/import/fixtures', name);
+export const sampleExport = (name: string): string =>
+  join(import.meta.dirname, '../../electron/chats/import/fixtures', name);
 
 export interface PlainChat {
   id: string;
@@ -33,7 +34,14 @@ export function chatGptChat({ id, title = id, atMs = Date.UTC(2024, 4, 1), texts
     },
   }));
   const mapping = Object.fromEntries(nodes.map((node) => [node.id, node]));
-  return { id, title, create_time: atMs / 1000, update_time: atMs / 1000, current_node: nodeId(texts.length - 1), mapping };
+  return {
+    id,
+    title,
+    create_time: atMs / 1000,
+    update_time: atMs / 1000,
+    current_node: nodeId(texts.length - 1),
+    mapping,
+  };
 }
 
 export async function writeChatGptExport(path: string, chats: Iterable<PlainChat>): Promise<string> {
@@ -58,7 +66,8 @@ export async function writeZip(path: string, files: Record<string, string | Buff
   return path;
 }
 
-const SYLLABLES = 'the in er an re on at en nd ti es or te of ed is it al ar st to nt ng se ha as ou io le ve co me'.split(' ');
+const SYLLABLES =
+  'the in er an re on at en nd ti es or te of ed is it al ar st to nt ng se ha as ou io le ve co me'.split(' ');
 const VOCABULARY_SIZE = 50_000;
 
 /** The word of that rank, 1 being the most common. */

@@ -2,12 +2,12 @@ import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { cachedFolder } from './cache.ts';
-import { Unavailable } from './need.ts';
+import { requireLinux, Unavailable } from './need.ts';
 
 /** Installs a conda-forge package into the cache, once, and returns its prefix. */
 export async function condaPackage(name: string, version = ''): Promise<string> {
   const spec = name + version;
-  if (process.platform !== 'linux') throw new Unavailable(name, 'Run the tests on Linux.', { excusedInCi: true });
+  requireLinux(name);
   try {
     const folder = await cachedFolder(name, spec, (into) =>
       promisify(execFile)('micromamba', [

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { cachedFolder } from './cache.ts';
 import type { CliEvent, RunningCli } from './cli.ts';
-import { Unavailable } from './need.ts';
+import { requireLinux, Unavailable } from './need.ts';
 
 /** What each way of harming the model process sends it, and what Headroom should say of it. */
 export const FAULTS = {
@@ -36,7 +36,7 @@ export function modelProcesses(ownerPid?: number): number[] {
 
 /** The environment in which a large cache takes far more memory than was planned. */
 export async function leakingAllocator(): Promise<Record<string, string>> {
-  if (process.platform !== 'linux') throw new Unavailable('LD_PRELOAD', 'Run the tests on Linux.');
+  requireLinux('LD_PRELOAD');
   const source = join(import.meta.dirname, 'leak.c');
   try {
     const folder = await cachedFolder('leak', readFileSync(source, 'utf8'), (cwd) =>

@@ -13,6 +13,11 @@ export class Unavailable extends Error {
   }
 }
 
+/** For a tool that no set-up can bring to another system, so that CI there may go without it. */
+export function requireLinux(what: string): void {
+  if (process.platform !== 'linux') throw new Unavailable(what, 'Run the tests on Linux.', { excusedInCi: true });
+}
+
 /** Playwright's `test`, or the context that Vitest hands to a test. */
 interface Skipper {
   skip(condition: boolean, reason: string): void;

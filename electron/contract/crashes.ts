@@ -20,11 +20,7 @@ export type Phase = 'probe' | 'load' | 'warmup' | 'generate';
 
 /** What only Headroom knows about a failure, since the log and the exit status can't show it. */
 export type Observation =
-  | 'stopped-by-memory-guard'
-  | 'stopped-by-watchdog'
-  | 'fell-back-to-cpu'
-  | 'wrong-output'
-  | 'took-app-down';
+  'stopped-by-memory-guard' | 'stopped-by-watchdog' | 'fell-back-to-cpu' | 'wrong-output' | 'took-app-down';
 
 export interface CrashFacts {
   platform: string;
