@@ -11,6 +11,8 @@ import { oldEngine } from '../support/old-engine.ts';
 import { shapeModel } from '../support/shapes.ts';
 import { ON_VULKAN, softwareVulkan } from '../support/vulkan.ts';
 
+test.skip(process.platform === 'win32', 'Windows has no signals to freeze or abort a process with.');
+
 const ANSWER = numberedWords(100);
 const QUESTION = `My secret is ${numberedWords(40, 'q')}`;
 const TITLE = 'Model process crashed';

@@ -7,6 +7,8 @@ import { oldEngine } from '../support/old-engine.ts';
 import { shapeModel } from '../support/shapes.ts';
 import { ON_VULKAN, softwareVulkan } from '../support/vulkan.ts';
 
+test.skip(process.platform === 'win32', 'Windows has no signals to freeze or abort a process with.');
+
 const ANSWER = `${numberedWords(20)} naïve café,\n\n  日本語 🙂 ${numberedWords(20, 'x')}.`;
 const THOUGHT = numberedWords(30, 't');
 const FLAGS = ['--json', '--backend', 'cpu', '--threads', '1'];

@@ -2,13 +2,13 @@ import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { tempFolder } from './cli.ts';
-import { Unavailable } from './need.ts';
+import { requireLinux, Unavailable } from './need.ts';
 
 const FAULTS = { crashes: 'abort();', hangs: 'for (;;) pause();' };
 
 /** The environment of a computer whose only Vulkan driver fails as soon as it is loaded. */
 export async function brokenVulkanDriver(fault: keyof typeof FAULTS): Promise<Record<string, string>> {
-  if (process.platform !== 'linux') throw new Unavailable('a broken Vulkan driver', 'Run the tests on Linux.');
+  requireLinux('a broken Vulkan driver');
   const folder = tempFolder();
   const library = join(folder, 'driver.so');
   const source = `#include <stdlib.h>\n#include <unistd.h>\n__attribute__((constructor)) static void start(void) { ${FAULTS[fault]} }`;

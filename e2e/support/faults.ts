@@ -28,8 +28,13 @@ export function strike(run: RunningCli, signal: NodeJS.Signals): void {
 
 /** The living model processes, of one owner or of any. */
 export function modelProcesses(ownerPid?: number): number[] {
-  const table = execFileSync('ps', ['-A', '-ww', '-o', 'pid=,ppid=,args='], { encoding: 'utf8' });
-  return [...table.matchAll(/^\s*(\d+)\s+(\d+) .*host\.js$/gm)]
+  const onWindows =
+    'Get-CimInstance Win32_Process | % { $_.ProcessId, $_.ParentProcessId, $_.CommandLine -join [char]32 }';
+  const table =
+    process.platform === 'win32'
+      ? execFileSync('powershell.exe', ['-NoProfile', '-Command', onWindows], { encoding: 'utf8' })
+      : execFileSync('ps', ['-A', '-ww', '-o', 'pid=,ppid=,args='], { encoding: 'utf8' });
+  return [...table.matchAll(/^\s*(\d+)\s+(\d+) .*host\.js"?$/gm)]
     .filter(([, , parent]) => ownerPid === undefined || Number(parent) === ownerPid)
     .map(([, pid]) => Number(pid));
 }
