@@ -16,6 +16,7 @@ vi.mock('./system/memory.ts', { spy: true });
 const RIVERS = 'Nile, Amazon, Danube.';
 const PATIENT = { timeout: 60_000 };
 const HOST = join(import.meta.dirname, '../../native/host/main.ts');
+const itWithSignals = it.skipIf(process.platform === 'win32');
 const engines = [];
 afterEach(() => Promise.all(engines.splice(0).map((engine) => engine.close())));
 afterEach(() => void readSystemMemory.mockReset());
@@ -125,7 +126,7 @@ it('reports and replaces a process that dies between two questions', async () =>
   expect([...shown]).toEqual(['recovering', 'loading', 'busy', 'ready']);
 });
 
-it('stops an answer whose process is frozen, and a load before it has begun', async () => {
+itWithSignals('stops an answer whose process is frozen, and a load before it has begun', async () => {
   const { ask, state } = start();
   const path = await knownTextModel(numberedWords(200), { weightMiB: 128 });
   const stop = new AbortController();
@@ -142,31 +143,34 @@ it('stops an answer whose process is frozen, and a load before it has begun', as
   expect(await ask({ path }, 'Count.', { signal: stop.signal })).toMatchObject({ stopReason: 'stopped', text: '' });
 });
 
-it('remembers a remedy that worked, but not right after sleep, and gives it up at the next waking', async () => {
-  const path = await knownTextModel(RIVERS);
-  async function crashTwice({ ask }) {
-    let crashes = 0;
-    const onEvent = ({ type, pid }) => type === 'started' && crashes++ < 2 && process.kill(pid, 'SIGSEGV');
-    const answer = await ask({ path }, 'Rivers?', { onEvent });
-    expect(answer.text).toBe(RIVERS);
-    return answer.ofType('plan').map(({ plan }) => plan.batchSize);
-  }
+itWithSignals(
+  'remembers a remedy that worked, but not right after sleep, and gives it up at the next waking',
+  async () => {
+    const path = await knownTextModel(RIVERS);
+    async function crashTwice({ ask }) {
+      let crashes = 0;
+      const onEvent = ({ type, pid }) => type === 'started' && crashes++ < 2 && process.kill(pid, 'SIGSEGV');
+      const answer = await ask({ path }, 'Rivers?', { onEvent });
+      expect(answer.text).toBe(RIVERS);
+      return answer.ofType('plan').map(({ plan }) => plan.batchSize);
+    }
 
-  const awake = start();
-  const [normal, , cured] = await crashTwice(awake);
-  const relaunched = start(awake.home);
-  expect(cured).toBeLessThan(normal);
-  expect((await relaunched.ask({ path })).ofType('plan')[0].plan.batchSize).toBe(cured);
-  await relaunched.engine.forgetCure(path);
-  expect((await relaunched.ask({ path })).ofType('plan')[0].plan.batchSize).toBe(normal);
+    const awake = start();
+    const [normal, , cured] = await crashTwice(awake);
+    const relaunched = start(awake.home);
+    expect(cured).toBeLessThan(normal);
+    expect((await relaunched.ask({ path })).ofType('plan')[0].plan.batchSize).toBe(cured);
+    await relaunched.engine.forgetCure(path);
+    expect((await relaunched.ask({ path })).ofType('plan')[0].plan.batchSize).toBe(normal);
 
-  const woken = start();
-  woken.engine.wake();
-  await crashTwice(woken);
-  expect(woken.state().cure).toBeNull();
-  woken.engine.wake();
-  expect((await woken.ask({ path })).ofType('plan').at(-1).plan.batchSize).toBe(normal);
-});
+    const woken = start();
+    woken.engine.wake();
+    await crashTwice(woken);
+    expect(woken.state().cure).toBeNull();
+    woken.engine.wake();
+    expect((await woken.ask({ path })).ofType('plan').at(-1).plan.batchSize).toBe(normal);
+  },
+);
 
 it('unloads a model that has been idle for the chosen time, also one loaded before the choice', async () => {
   const { ask, engine, state } = start();
@@ -217,7 +221,7 @@ it('answers on a computer that is already short of memory, with a model that fit
   expect(engine.reports.list()).toEqual([]);
 });
 
-it('remembers no remedy where the guard acted because other programs took the memory', async () => {
+itWithSignals('remembers no remedy where the guard acted because other programs took the memory', async () => {
   const { ask, engine, state } = start();
   function onEvent({ type, pid }) {
     if (type === 'crash') leaveAvailable(8 * GIB);
@@ -232,20 +236,38 @@ it('remembers no remedy where the guard acted because other programs took the me
   expect([text, state().cure]).toEqual([RIVERS, null]);
 });
 
-it('blames no GPU for a probe that someone else killed, and survives a crash in the search for drivers', async () => {
-  const script = join(tempFolder(), 'host.mjs');
-  writeFileSync(
-    script,
-    `import { appendFileSync, statSync } from 'node:fs';
+itWithSignals(
+  'blames no GPU for a probe that someone else killed, and survives a crash in the search for drivers',
+  async () => {
+    const script = join(tempFolder(), 'host.mjs');
+    writeFileSync(
+      script,
+      `import { appendFileSync, statSync } from 'node:fs';
     appendFileSync(import.meta.filename + '.starts', '.');
     const signal = ['SIGABRT', 'SIGKILL', 'SIGKILL'][statSync(import.meta.filename + '.starts').size - 1];
     if (signal) process.kill(process.pid, signal);
     await import('${pathToFileURL(HOST)}');`,
-  );
-  const { engine } = start(tempFolder(), script);
+    );
+    const { engine } = start(tempFolder(), script);
 
-  await engine.plan({ path: await knownTextModel(RIVERS), settings: { backend: 'auto' } });
+    await engine.plan({ path: await knownTextModel(RIVERS), settings: { backend: 'auto' } });
 
-  expect(engine.reports.list()).toEqual([]);
-  expect(engine.activity.get().notices.join()).not.toContain('could not use the GPU');
+    expect(engine.reports.list()).toEqual([]);
+    expect(engine.activity.get().notices.join()).not.toContain('could not use the GPU');
+  },
+);
+
+it('measures the memory’s speed once in each of three launches, and keeps the best', async () => {
+  const home = tempFolder();
+  const known = [];
+  for (let launch = 0; launch < 4; launch++) {
+    const { engine } = start(home);
+    await engine.calibrate();
+    known.push((await engine.planningInput()).bandwidth.ram);
+  }
+
+  const rows = openDatabase(home).prepare('SELECT value FROM measurements ORDER BY rowid').all();
+  const measured = rows.map(({ value }) => JSON.parse(value).ram);
+  expect(measured).toHaveLength(3);
+  expect(known).toEqual([1, 2, 3, 3].map((count) => Math.max(...measured.slice(0, count))));
 });

@@ -34,7 +34,7 @@ export interface Engine extends EngineApi {
   reports: Omit<Reports, 'save'>;
   settings: Preference<LoadSettings>;
   idleMinutes: Preference<number | null>;
-  /** Measures this computer's memory bandwidth for the expected speeds, unless that is known. */
+  /** Measures this computer's memory bandwidth for the expected speeds, once in each of the first launches. */
   calibrate(signal?: AbortSignal): Promise<void>;
   tune(model: ModelChoice, report: (result: TuneResult) => void, signal?: AbortSignal): Promise<void>;
   /** Drops the model's remembered cure, and unloads it. */
@@ -133,7 +133,7 @@ export function createEngine(core: Core): Engine {
     async planningInput() {
       const found = await hardware();
       // A model at work would spoil the measurement.
-      if (owner.queue.isIdle() && !knownBandwidth(parts, found)) await calibrate();
+      if (owner.queue.isIdle()) await calibrate();
       const bandwidth = knownBandwidth(parts, found);
       return {
         hardware: found,

@@ -12,6 +12,8 @@ export interface Parts {
   measurements: Measurements;
   reports: Reports;
   wokeAtMs: number;
+  /** In this launch. */
+  hasMeasuredBandwidth: boolean;
 }
 
 export function createParts(core: Core): Parts {
@@ -22,5 +24,6 @@ export function createParts(core: Core): Parts {
     measurements: createMeasurements(core.db),
     reports: createReports(core.db),
     wokeAtMs: -Infinity,
+    hasMeasuredBandwidth: false,
   };
 }

@@ -3,12 +3,14 @@ import type { MemorySample, Observation } from '../../contract/crashes.ts';
 import { MIB } from '../../contract/units.ts';
 import type { HostProcess } from '../host-process.ts';
 import { readSystemMemory } from '../system/memory.ts';
-import { readProcessStats } from '../system/process-stats.ts';
+import { type ProcessStats, readProcessStats } from '../system/process-stats.ts';
 import { type GuardRules, mustStop, wasHealthy } from './guard.ts';
 import { isHung, type Silence } from './watchdog.ts';
 
 /** Each reading on macOS starts a program. */
 const TICK_MS = process.platform === 'darwin' ? 500 : 100;
+/** While tokens flow the process's memory stands still, and each reading holds up one of the engine's threads. */
+const FLOWING_TICK_MS = 500;
 const KEPT_SAMPLES = 300;
 /** Reporting its usage costs the process far less CPU than this share of a core. */
 const WORKING_SHARE = 0.03;
@@ -29,9 +31,11 @@ export function createMonitor(host: HostProcess, patienceMs: number): Monitor {
     if (event.type === 'usage') reported = event;
   });
 
-  async function sample(rules: GuardRules): Promise<{ overLimit: boolean; totalBytes: number }> {
+  async function sample(
+    rules: GuardRules,
+    stats: ProcessStats | null,
+  ): Promise<{ overLimit: boolean; totalBytes: number }> {
     const system = await readSystemMemory();
-    const stats = readProcessStats(host.pid);
     const before = samples.at(-1);
     const fallBytes = before ? before.availableMiB * MIB - system.availableBytes : 0;
     samples.push({
@@ -51,10 +55,11 @@ export function createMonitor(host: HostProcess, patienceMs: number): Monitor {
     const unsubscribe = host.subscribe(signs.hear);
     let watching = true;
     const timer = setInterval(async () => {
+      if (!signs.advance()) return;
       const stats = readProcessStats(host.pid);
-      if (isHung(signs.tick(stats ?? { cpuMs: reported.cpuMs }), patienceMs)) trip('stopped-by-watchdog');
+      if (isHung(signs.read(stats ?? { cpuMs: reported.cpuMs }), patienceMs)) trip('stopped-by-watchdog');
       // With no memory left, even the reading can fail.
-      const reading = await sample(rules).catch(() => null);
+      const reading = await sample(rules, stats).catch(() => null);
       if (watching && reading?.overLimit) trip('stopped-by-memory-guard');
     }, TICK_MS);
     return () => {
@@ -67,7 +72,7 @@ export function createMonitor(host: HostProcess, patienceMs: number): Monitor {
   return {
     watch,
     async memory() {
-      const { totalBytes } = await sample({});
+      const { totalBytes } = await sample({}, null);
       // The last sample shows what the dead process gave back, so it only counts where there is no other.
       const judged = samples.length > 1 ? samples.slice(0, -1) : samples;
       return { samples: judged, wasHealthy: wasHealthy(judged, totalBytes) };
@@ -78,12 +83,15 @@ export function createMonitor(host: HostProcess, patienceMs: number): Monitor {
 
 interface SignsOfLife {
   hear(event: HostEvent): void;
-  tick(stats: { cpuMs: number; waitsForDisk?: boolean }): Silence;
+  /** Moves the clock on by a tick, and says whether a reading is due. */
+  advance(): boolean;
+  read(stats: { cpuMs: number; waitsForDisk?: boolean }): Silence;
 }
 
 /** Its clock advances by ticks, so it stands still while the computer sleeps or Headroom itself is held up. */
 function trackSignsOfLife(): SignsOfLife {
   let nowMs = 0;
+  let readAtMs = 0;
   let progressAtMs = 0;
   let messageAtMs = 0;
   let work = { atMs: 0, cpuMs: 0 };
@@ -98,8 +106,13 @@ function trackSignsOfLife(): SignsOfLife {
       slowestTokenGapMs = isToken && tokenAtMs !== null ? Math.max(slowestTokenGapMs ?? 0, nowMs - tokenAtMs) : null;
       tokenAtMs = isToken ? nowMs : null;
     },
-    tick({ cpuMs, waitsForDisk }) {
+    advance() {
       nowMs += TICK_MS;
+      const isFlowing = tokenAtMs !== null && tokenAtMs >= readAtMs;
+      return !isFlowing || nowMs - readAtMs >= FLOWING_TICK_MS;
+    },
+    read({ cpuMs, waitsForDisk }) {
+      readAtMs = nowMs;
       const worked = cpuMs - work.cpuMs >= Math.max(WORKING_CPU_MS, (nowMs - work.atMs) * WORKING_SHARE);
       if (worked || waitsForDisk) work = { atMs: nowMs, cpuMs };
       return {
