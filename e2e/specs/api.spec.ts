@@ -4,7 +4,7 @@ import { request } from 'node:http';
 import { basename, join } from 'node:path';
 import { expect, test } from '@playwright/test';
 import { zodFunction, zodResponseFormat } from 'openai/helpers/zod';
-import { z } from 'zod';
+import * as z from 'zod';
 import { runCli, tempFolder } from '../support/cli.ts';
 import { knownTextModel, numberedWords } from '../support/known-text.ts';
 import { need } from '../support/need.ts';

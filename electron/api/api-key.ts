@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Core } from '../core.ts';
 import { preference } from '../store/preference.ts';
 

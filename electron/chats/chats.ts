@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ModelRef } from '../contract/answer.ts';
 import type { AttachmentFit, ChatSettings, ImportSummary, SearchHit } from '../contract/chats.ts';
 import { HeadroomError } from '../contract/errors.ts';

@@ -1,5 +1,5 @@
 import type { DatabaseSync } from 'node:sqlite';
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Preset, presetSchema } from '../contract/chats.ts';
 import { preference } from '../store/preference.ts';
 

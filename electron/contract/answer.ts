@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Diagnosis } from './crashes.ts';
 import type { PlanView } from './plan.ts';
 

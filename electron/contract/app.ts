@@ -1,5 +1,5 @@
 import { eventIterator, oc, type } from '@orpc/contract';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { CommandId } from './commands.ts';
 
 export const appearanceSchema = z.object({

@@ -1,5 +1,5 @@
 import { eventIterator, oc, type } from '@orpc/contract';
-import { z } from 'zod';
+import * as z from 'zod';
 import { type AnswerPart, type ContextUse, type ModelRef, modelRefSchema, samplingSchema } from './answer.ts';
 import { MAX_TITLE_LENGTH } from './chat-helpers.ts';
 import type { AnswerCheck } from './engine.ts';

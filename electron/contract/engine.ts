@@ -1,5 +1,5 @@
 import { eventIterator, oc, type } from '@orpc/contract';
-import { z } from 'zod';
+import * as z from 'zod';
 import { type ModelRef, modelRefSchema, type Sampling } from './answer.ts';
 import type { CrashReport } from './crashes.ts';
 import type { Failure } from './errors.ts';

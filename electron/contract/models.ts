@@ -1,5 +1,5 @@
 import { eventIterator, oc, type } from '@orpc/contract';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ModelRef } from './answer.ts';
 import type { PlanMode } from './plan.ts';
 

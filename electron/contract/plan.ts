@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Backend, GPU_BACKENDS } from './hardware.ts';
 
 /** The six settings that the window and the command line share. An absent one is automatic. */

@@ -1,5 +1,5 @@
 import { eventIterator, oc, type } from '@orpc/contract';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ModelRef } from './answer.ts';
 
 export const DEFAULT_API_PORT = 11_435;

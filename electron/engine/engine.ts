@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { AnswerOptions, AnswerRequest, AnswerSummary } from '../contract/answer.ts';
 import type { TuneResult } from '../contract/engine.ts';
 import { HeadroomError } from '../contract/errors.ts';

@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { access, constants } from 'node:fs/promises';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Core } from '../core.ts';
 import { preference } from '../store/preference.ts';
 import { explainDiskError } from './downloads/destination.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { CrashFacts, CrashReport } from '../contract/crashes.ts';
 import { HeadroomError, toFailure } from '../contract/errors.ts';
 

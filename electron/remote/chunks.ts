@@ -1,5 +1,5 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream';
-import { z } from 'zod';
+import * as z from 'zod';
 import { HeadroomError } from '../contract/errors.ts';
 import { complaintSchema, type Connection, quote, remoteFailure } from './connection.ts';
 

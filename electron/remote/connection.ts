@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { HeadroomError } from '../contract/errors.ts';
 
 export interface Connection {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { call, checkKey, type Connection, readJson, remoteFailure } from './connection.ts';
 
 const TIMEOUT_MS = 15_000;

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Answerer } from '../contract/answer.ts';
 import { createChanges, type Observable } from '../contract/observable.ts';
 import type { RemoteServer } from '../contract/serving.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { AnswerRequest, Turn } from '../../contract/answer.ts';
 import { type Generation, generationSchema, ignored, nullAsAbsent, only, parseFields, toGeneration } from './fields.ts';
 import { requireEnforceable } from './json-schema.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { ignored, modelField, nullAsAbsent, oneOrMany, parseFields, textsSchema } from './fields.ts';
 
 const MAX_INPUTS = 2048;

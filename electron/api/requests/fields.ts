@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type AnswerRequest, samplingSchema } from '../../contract/answer.ts';
 import { badField, type FieldPath, unsupportedField } from '../errors.ts';
 

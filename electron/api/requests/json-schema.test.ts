@@ -1,6 +1,6 @@
 import { zodResponseFormat } from 'openai/helpers/zod';
 import { expect, it } from 'vitest';
-import { z } from 'zod';
+import * as z from 'zod';
 import { makeEnforceable, requireEnforceable } from './json-schema.ts';
 
 const check = (schema) => () => requireEnforceable(schema, ['schema']);

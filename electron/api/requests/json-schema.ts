@@ -1,5 +1,5 @@
 // A schema is enforced by a grammar (native/host/grammar.ts), which would pass over a keyword that it doesn't know.
-import { z } from 'zod';
+import * as z from 'zod';
 import { ApiError, badField, type FieldPath, unsupportedField } from '../errors.ts';
 import { isRecord, oneOrMany, parseFields } from './fields.ts';
 

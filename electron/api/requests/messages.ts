@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { AnswerPart, AnswerRequest, ToolCall, Turn } from '../../contract/answer.ts';
 import { badField, type FieldPath } from '../errors.ts';
 import { parseJson } from './body.ts';

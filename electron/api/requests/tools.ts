@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { AnswerRequest, Tool } from '../../contract/answer.ts';
 import { badField } from '../errors.ts';
 import { isRecord, nullAsAbsent } from './fields.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { modelRefSchema } from '../../contract/answer.ts';
 import { type AnswerDetails, chatSettingsSchema } from '../../contract/chats.ts';
 import type { ErrorCause } from '../../contract/errors.ts';

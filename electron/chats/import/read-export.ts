@@ -1,6 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { posix } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { HeadroomError, toFailure } from '../../contract/errors.ts';
 import { ARCHIVE_HEADER, type ArchivedChat, archivedChatSchema } from '../export/archive-format.ts';
 import type { JobOptions } from '../worker-job.ts';

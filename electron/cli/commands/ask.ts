@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { z } from 'zod';
+import * as z from 'zod';
 import { type AnswerEvent, type AnswerPart, type AnswerRequest, samplingSchema } from '../../contract/answer.ts';
 import { HeadroomError } from '../../contract/errors.ts';
 import { downloadReporter } from '../download-progress.ts';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { z } from 'zod';
+import * as z from 'zod';
 import { numberFlag } from '../load-flags.ts';
 import type { Session } from '../session.ts';
 

@@ -1,6 +1,6 @@
 import isNewer from 'semver/functions/gt.js';
 import parseVersion from 'semver/functions/clean.js';
-import { z } from 'zod';
+import * as z from 'zod';
 
 const TIMEOUT_MS = 15_000;
 

@@ -1,6 +1,6 @@
 import type { DatabaseSync } from 'node:sqlite';
 import { type BrowserWindow, screen } from 'electron';
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Preference, preference } from '../../store/preference.ts';
 import { type Area, fitInto } from './fit-place.ts';
 

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { z } from 'zod';
+import * as z from 'zod';
 import bundled from '../../../models.json' with { type: 'json' };
 import { HeadroomError, toFailure } from '../../contract/errors.ts';
 import { COSTS_VERSION, costsFromFileSize, modelCostsSchema } from '../../planner/costs.ts';

@@ -1,5 +1,5 @@
 import { json } from 'node:stream/consumers';
-import { z, type ZodType } from 'zod';
+import * as z from 'zod';
 import type { HubRepository } from '../../contract/models.ts';
 import { type HubPlace, REPO } from './address.ts';
 import { downloadFailed } from './failures.ts';
@@ -25,7 +25,7 @@ interface Page<T> {
   nextUrl: string | null;
 }
 
-async function readPage<T>(http: Http, url: string, schema: ZodType<T>, signal?: AbortSignal): Promise<Page<T>> {
+async function readPage<T>(http: Http, url: string, schema: z.ZodType<T>, signal?: AbortSignal): Promise<Page<T>> {
   const reply = await http.request(url, { signal });
   const body = await json(reply.chunks()).catch((error: unknown) => {
     if (!(error instanceof SyntaxError)) throw error;
@@ -37,7 +37,7 @@ async function readPage<T>(http: Http, url: string, schema: ZodType<T>, signal?:
   return { items, nextUrl: next ? new URL(next, url).href : null };
 }
 
-const getPage = <T>(http: Http, url: string, schema: ZodType<T>, signal?: AbortSignal): Promise<Page<T>> =>
+const getPage = <T>(http: Http, url: string, schema: z.ZodType<T>, signal?: AbortSignal): Promise<Page<T>> =>
   withRetries(() => readPage(http, url, schema, signal), { tries: TRIES, signal });
 
 /** Repositories with GGUF files, the most downloaded first. */

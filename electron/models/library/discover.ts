@@ -1,5 +1,5 @@
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Origin } from '../../contract/models.ts';
 import { namesAModel } from '../file-names.ts';
 import { stemOf } from '../gguf/part-names.ts';

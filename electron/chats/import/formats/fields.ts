@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { AnswerPart } from '../../../contract/answer.ts';
 import type { AttachedText } from '../../tables/attachments.ts';
 import type { ForeignChat } from '../foreign-chat.ts';

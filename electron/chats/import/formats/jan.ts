@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { AnswerPart } from '../../../contract/answer.ts';
 import type { ForeignMessage } from '../foreign-chat.ts';
 import type { LeaveOut } from '../left-out.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ForeignMessage } from '../foreign-chat.ts';
 import type { LeaveOut } from '../left-out.ts';
 import { answered, attached, flag, type Format, id, listOf, said, text, thought, time } from './fields.ts';
