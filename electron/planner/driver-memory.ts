@@ -3,7 +3,7 @@ import { MIB } from '../contract/units.ts';
 import type { Model, Sizing } from './layout.ts';
 import { clamp } from './numbers.ts';
 
-const FIXED_BYTES: Record<GpuBackend, number> = { vulkan: 64 * MIB, cuda: 300 * MIB, metal: 32 * MIB };
+const FIXED_BYTES: Record<GpuBackend, number> = { vulkan: 84 * MIB, cuda: 300 * MIB, metal: 32 * MIB };
 const WIDE_HEAD_SIZE = 256;
 
 /**

@@ -31,7 +31,7 @@ function reserveBytes(gpu: Gpu, platform: string): number {
 }
 
 function marginBytes(gpu: Gpu): number {
-  return gpu.isSoftware ? 0 : 48 * MIB + gpu.freeBytes / 100;
+  return gpu.isSoftware ? 0 : 28 * MIB + gpu.freeBytes / 100;
 }
 
 function kindOf(gpu: Gpu): Target['kind'] {
