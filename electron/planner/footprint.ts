@@ -69,7 +69,10 @@ function touchedComputeBytes(setup: Setup, { computeBytes }: MemoryUse): number 
   return Math.max(computeBytes - Math.max(unusedBytes, 0), Math.min(computeBytes, workBytes(model, sizing)));
 }
 
-export const firstRunBytes = ({ target }: Setup): number => (target.backend === 'vulkan' ? COMPILER_BYTES : 0);
+/** What a ceiling must cover: the peak, the error of its prediction, and a driver's first run. */
+export function worstPeakBytes({ target }: Setup, { peakBytes }: RamUse): number {
+  return peakBytes * 1.01 + 8 * MIB + (target.backend === 'vulkan' ? COMPILER_BYTES : 0);
+}
 
 export function ramUseOf(setup: Setup, { buffers, cardBytes }: Footprint, load: LoadMode): RamUse {
   const { model, target, sizing } = setup;

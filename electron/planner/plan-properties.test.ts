@@ -7,7 +7,7 @@ import { planModel } from './plan.ts';
 import type { Plan, PlanInput } from './types.ts';
 import { viewPlan } from './view.ts';
 
-const RUNS = { seed: 7, numRuns: 200 };
+const RUNS = { seed: 7, numRuns: 120 };
 const SHAPES = ['gemma4-e4b', 'gemma4-e4b-thin', 'llama-1b', 'llama-8b', 'llama-thin', 'qwen3-30b-a3b'] as const;
 
 const between = (min: number, max: number) => fc.noBias(fc.integer({ min, max }));

@@ -1,6 +1,6 @@
 import { BACKEND_NAMES } from '../contract/hardware.ts';
 import { formatBytes } from '../contract/units.ts';
-import { firstRunBytes } from './footprint.ts';
+import { worstPeakBytes } from './footprint.ts';
 import { sum } from './numbers.ts';
 import { type Candidate, ramCeilingBytes } from './search.ts';
 import { vramCeilingBytes } from './targets.ts';
@@ -41,7 +41,7 @@ export function refuseModel({ setup, ram, missingRamBytes }: Candidate): PlanRes
   const { input } = setup;
   const { contextSize, gpuLayers } = input.settings;
   const ceilingBytes = ramCeilingBytes(input);
-  const isCeiling = ram.peakBytes + firstRunBytes(setup) - ceilingBytes >= missingRamBytes;
+  const isCeiling = worstPeakBytes(setup, ram) - ceilingBytes >= missingRamBytes;
   const ways = [
     isCeiling ? 'Raise the limit' : 'Close other programs',
     ...(contextSize === undefined ? [] : ['choose a smaller context']),

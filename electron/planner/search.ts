@@ -2,7 +2,6 @@ import type { CacheType } from '../../native/host/protocol.ts';
 import { MIB } from '../contract/units.ts';
 import { contextSizes, forcedContextSize } from './context.ts';
 import {
-  firstRunBytes,
   type Footprint,
   footprintOf,
   type LoadMode,
@@ -10,6 +9,7 @@ import {
   type RamUse,
   ramUseOf,
   type Setup,
+  worstPeakBytes,
 } from './footprint.ts';
 import type { Layout, Model, Sizing } from './layout.ts';
 import { allLowest, minBy, sum } from './numbers.ts';
@@ -60,7 +60,7 @@ function missingRamBytes(setup: Setup, ram: RamUse): number {
   const { input } = setup;
   const { ramAvailableBytes } = input.hardware;
   return Math.max(
-    ram.peakBytes + firstRunBytes(setup) - ramCeilingBytes(input),
+    worstPeakBytes(setup, ram) - ramCeilingBytes(input),
     ram.unreclaimableBytes - (input.restrictions.maxRamBytes ?? Infinity),
     ram.workingBytes - ramAvailableBytes,
     ram.unreclaimableBytes - (ramAvailableBytes - ramReserveBytes(input)),
