@@ -1,6 +1,8 @@
 import { CommanderError } from 'commander';
 import packageJson from '../../package.json' with { type: 'json' };
 import { type Failure, toFailure } from '../contract/errors.ts';
+import { dataFolder } from '../data-folder.ts';
+import { reportDamage } from '../store/damage.ts';
 import { askCommand } from './commands/ask.ts';
 import { diagnoseCommand } from './commands/diagnose.ts';
 import { importCommand } from './commands/import.ts';
@@ -45,7 +47,8 @@ try {
   if (error instanceof CommanderError) {
     if (error.exitCode !== 0) fail({ cause: 'invalid-input', message: error.message }, EXIT_WRONG_CALL);
   } else {
-    const failure: Failure = session.signal.aborted ? { cause: 'cancelled', message: 'Stopped.' } : toFailure(error);
+    const reported = reportDamage(error, dataFolder(process.env));
+    const failure: Failure = session.signal.aborted ? { cause: 'cancelled', message: 'Stopped.' } : toFailure(reported);
     if (!session.isJson()) session.tell(failure.message);
     fail(failure, EXIT_FAILED);
   }

@@ -3,6 +3,8 @@ import { RPCHandler } from '@orpc/server/message-port';
 import type { WebContents } from 'electron';
 import { CONNECT_CHANNEL } from '../contract/bridge.ts';
 import { HeadroomError, toFailure } from '../contract/errors.ts';
+import { dataFolder } from '../data-folder.ts';
+import { reportDamage } from '../store/damage.ts';
 import { PAGE_URL } from './page.ts';
 
 /** Answers the calls of Headroom's own page in this window, and of nothing else. */
@@ -36,6 +38,6 @@ function isStream(output: unknown): output is AsyncIterable<unknown> {
 function rethrow(error: unknown): never {
   if (error instanceof ORPCError) throw error;
   if (!(error instanceof HeadroomError)) console.error(error);
-  const failure = toFailure(error);
+  const failure = toFailure(reportDamage(error, dataFolder(process.env)));
   throw new ORPCError('FAILED', { message: failure.message, data: failure });
 }

@@ -6,6 +6,7 @@ import { promisify } from 'node:util';
 import { expect, it } from 'vitest';
 import { tempFolder } from '../../e2e/support/cli.ts';
 import { databasePath } from './backups.ts';
+import { reportDamage } from './damage.ts';
 import { DatabaseUnusable, openDatabase, restoreBackup } from './database.ts';
 import { MIGRATIONS } from './migrations/index.ts';
 
@@ -92,6 +93,28 @@ it.each([
   expect(readFileSync(databasePath(home)).equals(damaged)).toBe(true);
   expect(readFileSync(restoreBackup(home, null)).equals(damaged)).toBe(true);
   expect(refusalOf(home)).toBeUndefined();
+});
+
+it('explains damage deep in a large database when it is read, and refuses the next launch', () => {
+  const home = seededHome();
+  {
+    using db = openDatabase(home);
+    db.prepare("INSERT INTO preferences VALUES ('long', ?)").run('x'.repeat(9_000_000));
+  }
+  writeFileSync(databasePath(home), readFileSync(databasePath(home)).fill(0xff, 4096 * 1000, 4096 * 1002));
+
+  expect(() => {
+    using db = openDatabase(home);
+    try {
+      db.prepare('SELECT value FROM preferences').all();
+    } catch (error) {
+      throw reportDamage(error, home);
+    }
+  }).toThrow(/^Part of the database .* is damaged/);
+  expect(refusalOf(home)).toBeInstanceOf(DatabaseUnusable);
+  restoreBackup(home, null);
+  expect(refusalOf(home)).toBeUndefined();
+  expect(existsSync(join(home, 'check-database'))).toBe(false);
 });
 
 it('is created once when several processes start together', async () => {

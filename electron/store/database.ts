@@ -1,9 +1,10 @@
-import { mkdirSync, statSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { HeadroomError } from '../contract/errors.ts';
 import { MIB } from '../contract/units.ts';
 import { backUp, databasePath, findBackup } from './backups.ts';
+import { isDamage, looksSound } from './damage.ts';
 import { MIGRATIONS } from './migrations/index.ts';
 import { transaction } from './transaction.ts';
 
@@ -11,10 +12,6 @@ export { restoreBackup } from './backups.ts';
 
 const WRITE_WAIT_MS = 30_000;
 const MIGRATION_WAIT_MS = 600_000;
-/** Checking reads every page, so a larger file would slow each launch. */
-const LARGEST_CHECKED_BYTES = 8 * MIB;
-const SQLITE_CORRUPT = 11;
-const SQLITE_NOTADB = 26;
 
 export class DatabaseUnusable extends HeadroomError {
   readonly backupPath: string | null;
@@ -35,7 +32,7 @@ export function openDatabase(home: string, migrations: readonly string[] = MIGRA
     new DatabaseUnusable(`The database at ${path} ${problem}.`, findBackup(home, migrations.length));
   try {
     if (versionOf(db) > migrations.length) throw refuse('was saved by a newer version of Headroom');
-    if (!looksSound(db, path)) throw refuse('is damaged');
+    if (!looksSound(db, home)) throw refuse('is damaged');
     if (!isUpToDate(db, migrations)) migrate(db, home, migrations);
     db.exec(`PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = ${16 * MIB}`);
     return db;
@@ -50,16 +47,6 @@ const versionOf = (db: DatabaseSync): number => Number(db.prepare('PRAGMA user_v
 /** A restored backup has every table, but not the write-ahead log. */
 function isUpToDate(db: DatabaseSync, migrations: readonly string[]): boolean {
   return versionOf(db) === migrations.length && db.prepare('PRAGMA journal_mode').get()?.journal_mode === 'wal';
-}
-
-function looksSound(db: DatabaseSync, path: string): boolean {
-  const scope = statSync(path).size > LARGEST_CHECKED_BYTES ? 'sqlite_schema' : '1';
-  return db.prepare(`PRAGMA quick_check(${scope})`).get()?.quick_check === 'ok';
-}
-
-function isDamage(error: unknown): boolean {
-  const primaryCode = ((error as { errcode?: number }).errcode ?? 0) & 0xff;
-  return primaryCode === SQLITE_CORRUPT || primaryCode === SQLITE_NOTADB;
 }
 
 function migrate(db: DatabaseSync, home: string, migrations: readonly string[]): void {
