@@ -41,6 +41,7 @@ function start(home = tempFolder()) {
   const ended = () => vi.waitUntil(() => last().status !== 'streaming' && last(), PATIENT);
   return {
     home,
+    db,
     chats,
     chatId,
     requests,
@@ -253,4 +254,22 @@ it('replaces a preset of the same name, and deletes one', () => {
   presets.delete('Brief');
 
   expect(presets.list()).toMatchObject([{ name: 'Precise' }, { name: 'Creative' }, pirate]);
+});
+
+it('shows an answer that could not be saved, says so, and saves it with the next question', async () => {
+  const { db, chats, ask, ended, view } = start();
+  void ask('Name three rivers.');
+  db.exec('PRAGMA query_only = ON');
+
+  const answer = await ended();
+  expect([textOf(answer.parts), answer.details.failure.message]).toEqual([
+    RIVERS,
+    expect.stringContaining("isn't saved"),
+  ]);
+  expect(chats.search('danube')).toEqual([]);
+
+  db.exec('PRAGMA query_only = OFF');
+  await ask('A colour?', thinker);
+  expect(view().recent[1].status).toBe('done');
+  expect(chats.search('danube')).toHaveLength(1);
 });

@@ -85,6 +85,7 @@ export function createConversation(
   /** `prepare` writes the messages and names the answer among them, in one transaction. */
   function startAnswer(chatId: string, model: ModelRef, prepare: () => number): void {
     if (running.inChat(chatId)) throw new HeadroomError('busy', 'This chat is still answering. Stop it first.');
+    running.saveUnsaved();
     const answer = tables.atomically(() => {
       const { id, parts, details } = messages.get(prepare());
       messages.save(id, {

@@ -1,5 +1,6 @@
 import type { AnswerOptions, AnswerSummary } from '../contract/answer.ts';
 import type { Passage } from '../contract/chats.ts';
+import { toFailure } from '../contract/errors.ts';
 import { createChanges } from '../contract/observable.ts';
 import { type AnswerOutcome, type AnswerProgress, applyEvent, failed, finished } from './answer-progress.ts';
 import type { MessageTable, StoredMessage } from './tables/messages.ts';
@@ -20,6 +21,10 @@ export interface RunningAnswer {
 /** The answers that are streaming now, at most one for each chat. */
 export interface RunningAnswers {
   inChat(chatId: string): RunningAnswer | undefined;
+  /** An ended answer that the disk refused, marked as failed with the reason. */
+  unsaved(messageId: number): AnswerOutcome | undefined;
+  /** Saves those answers, or throws. */
+  saveUnsaved(): void;
   start(message: StoredMessage, generate: Generate): void;
   stop(chatId: string): Promise<void>;
   /** Saves every answer as it stands, without waiting for the model: Headroom itself is ending. */
@@ -35,7 +40,19 @@ interface Run extends RunningAnswer {
 
 export function createRunningAnswers(messages: MessageTable, onEnd: (chatId: string) => void): RunningAnswers {
   const runs = new Map<string, Run>();
+  const refused = new Map<number, { outcome: AnswerOutcome; reason: string }>();
   const progressed = createChanges();
+
+  /** Returns the reason if it fails. That doesn't end an answer, since the next save may work. */
+  function trySave(id: number, outcome: AnswerOutcome): string | undefined {
+    try {
+      messages.save(id, outcome);
+      return undefined;
+    } catch (error) {
+      console.error('An answer could not be saved.', error);
+      return toFailure(error).message;
+    }
+  }
 
   function start({ id, chatId, parts, details }: StoredMessage, generate: Generate): void {
     const stopping = new AbortController();
@@ -45,19 +62,8 @@ export function createRunningAnswers(messages: MessageTable, onEnd: (chatId: str
     let saved = run.progress;
     const saver = setInterval(() => {
       if (saved.parts === run.progress.parts && saved.details === run.progress.details) return;
-      if (trySave({ ...run.progress, status: 'interrupted' })) saved = run.progress;
+      if (trySave(id, { ...run.progress, status: 'interrupted' }) === undefined) saved = run.progress;
     }, SAVE_EVERY_MS);
-
-    /** A failed save doesn't end the answer, since the next one may work. */
-    function trySave(outcome: AnswerOutcome): boolean {
-      try {
-        messages.save(id, outcome);
-        return true;
-      } catch (error) {
-        console.error('An answer could not be saved.', error);
-        return false;
-      }
-    }
 
     function advance(next: AnswerProgress): void {
       run.progress = next;
@@ -68,7 +74,8 @@ export function createRunningAnswers(messages: MessageTable, onEnd: (chatId: str
       if (runs.get(chatId) !== run) return;
       clearInterval(saver);
       runs.delete(chatId);
-      trySave(outcome);
+      const reason = trySave(id, outcome);
+      if (reason !== undefined) refused.set(id, { outcome, reason });
       onEnd(chatId);
       markEnded();
     }
@@ -86,6 +93,19 @@ export function createRunningAnswers(messages: MessageTable, onEnd: (chatId: str
 
   return {
     inChat: (chatId) => runs.get(chatId),
+    unsaved(messageId) {
+      const answer = refused.get(messageId);
+      if (!answer) return undefined;
+      const message = `This answer isn't saved: ${answer.reason}. Copy it, or free some disk space before you quit.`;
+      const details = { ...answer.outcome.details, failure: { cause: 'database-unusable', message } as const };
+      return { ...answer.outcome, details, status: 'failed' };
+    },
+    saveUnsaved() {
+      for (const [id, { outcome }] of refused) {
+        messages.save(id, outcome);
+        refused.delete(id);
+      }
+    },
     start,
     async stop(chatId) {
       const run = runs.get(chatId);
@@ -93,6 +113,7 @@ export function createRunningAnswers(messages: MessageTable, onEnd: (chatId: str
       await run?.ended;
     },
     interruptAll() {
+      for (const [id, { outcome }] of refused) trySave(id, outcome);
       for (const run of runs.values()) {
         run.end({ ...run.progress, status: 'interrupted' });
         run.abort();

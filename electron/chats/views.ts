@@ -27,7 +27,9 @@ export function createViews(
     const { id, chatId, role, parts, createdAtMs, status, details } = messages.get(messageId);
     const stored = { id, role, parts, createdAtMs, status, details, attachments: attachments.list(chatId, id) };
     const run = running.inChat(chatId);
-    return run?.messageId === id ? { ...stored, ...run.progress, status: 'streaming' } : stored;
+    return run?.messageId === id
+      ? { ...stored, ...run.progress, status: 'streaming' }
+      : { ...stored, ...running.unsaved(id) };
   }
 
   function view(chatId: string): ChatView | null {
