@@ -54,6 +54,7 @@ export function createChats({ db, home }: Pick<Core, 'db' | 'home'>, models: Mod
   const { chats, messages, attachments } = tables;
   const changes = createChatChanges(db);
   const running = createRunningAnswers(messages, changes.notify);
+  const presets = createPresets(db);
   const lastOpenId = preference(db, 'lastOpenChat', z.string(), '');
   let eraser: NodeJS.Timeout | undefined;
 
@@ -71,16 +72,25 @@ export function createChats({ db, home }: Pick<Core, 'db' | 'home'>, models: Mod
     return chats.findBlank() ?? chats.add({ ...blank, origin: randomUUID(), createdAtMs: now, updatedAtMs: now });
   }
 
+  /** Nobody waits for this. After a failure the chats stay hidden, and the next launch erases them. */
+  function eraseDeleted(beforeMs: number): void {
+    try {
+      chats.eraseDeleted(beforeMs);
+    } catch (error) {
+      console.error('Deleted chats could not be erased.', error);
+    }
+  }
+
   function eraseDeletedSoon(): void {
     const nowMs = Date.now();
     clearTimeout(eraser);
-    eraser = setTimeout(() => chats.eraseDeleted(nowMs), UNDO_MS).unref();
+    eraser = setTimeout(() => eraseDeleted(nowMs), UNDO_MS).unref();
   }
 
   return {
     ...createConversation(tables, running, models, changes.notify),
     ...createViews(tables, running, changes),
-    presets: createPresets(db),
+    presets,
 
     lastOpen() {
       eraseDeletedSoon();
@@ -129,13 +139,13 @@ export function createChats({ db, home }: Pick<Core, 'db' | 'home'>, models: Mod
         changes.lookForImports,
       ),
     markdown: (chatId) => markdownOf(tables, chatId),
-    exportAll: (path) => writeArchive(tables, path),
+    exportAll: (path) => writeArchive(tables, presets.list(), path),
 
     close() {
       running.interruptAll();
       changes.close();
       clearTimeout(eraser);
-      if (eraser) chats.eraseDeleted(Date.now());
+      if (eraser) eraseDeleted(Date.now());
     },
   };
 }

@@ -1,4 +1,5 @@
 import type { DatabaseSync } from 'node:sqlite';
+import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { type Preset, presetSchema } from '../contract/chats.ts';
 import { preference } from '../store/preference.ts';
@@ -13,6 +14,8 @@ export interface Presets {
   list(): Preset[];
   save(preset: Preset): void;
   delete(name: string): void;
+  /** Takes in an export's presets. They replace untouched starting ones, and never the user's own. */
+  adopt(presets: Preset[]): void;
 }
 
 export function createPresets(db: DatabaseSync): Presets {
@@ -22,5 +25,10 @@ export function createPresets(db: DatabaseSync): Presets {
     list: saved.get,
     save: (preset) => saved.set([...without(preset.name), preset]),
     delete: (name) => saved.set(without(name)),
+    adopt(presets) {
+      const own = saved.get().filter((preset) => !STARTING_PRESETS.some((first) => isDeepStrictEqual(first, preset)));
+      const byName = new Map([...saved.get(), ...presets, ...own].map((preset) => [preset.name, preset]));
+      saved.set([...byName.values()]);
+    },
   };
 }

@@ -1,21 +1,22 @@
 import { rename, rm, writeFile } from 'node:fs/promises';
+import type { Preset } from '../../contract/chats.ts';
 import type { AttachedText } from '../tables/attachments.ts';
 import type { StoredChat } from '../tables/chats.ts';
 import type { Tables } from '../tables/index.ts';
 import { ARCHIVE_HEADER, type ArchivedChat } from './archive-format.ts';
 
 /** Writes every chat, one at a time. An older file at `path` stays until the new one is whole. */
-export async function writeArchive(tables: Tables, path: string): Promise<void> {
+export async function writeArchive(tables: Tables, presets: Preset[], path: string): Promise<void> {
   const unfinished = `${path}.partial`;
   try {
-    await writeFile(unfinished, archiveText(tables));
+    await writeFile(unfinished, archiveText(tables, presets));
     await rename(unfinished, path);
   } finally {
     await rm(unfinished, { force: true });
   }
 }
 
-function* archiveText(tables: Tables): Generator<string> {
+function* archiveText(tables: Tables, presets: Preset[]): Generator<string> {
   yield `{"format":"${ARCHIVE_HEADER.format}","version":${ARCHIVE_HEADER.version},"chats":[`;
   let separator = '\n';
   for (const { id } of tables.chats.list(Number.MAX_SAFE_INTEGER)) {
@@ -24,7 +25,7 @@ function* archiveText(tables: Tables): Generator<string> {
     yield separator + JSON.stringify(archive(tables, chat));
     separator = ',\n';
   }
-  yield '\n]}\n';
+  yield `\n],"presets":${JSON.stringify(presets)}}\n`;
 }
 
 function archive(

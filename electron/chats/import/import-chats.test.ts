@@ -238,3 +238,51 @@ it('tells an export from a file to attach', async () => {
   expect(await Promise.all(exports.map(isExport))).toEqual(exports.map(() => true));
   expect(await Promise.all(others.map(isExport))).toEqual(others.map(() => false));
 });
+
+it('keeps apart chats that have no id and start alike', async () => {
+  const { bring, chats } = start();
+  const chat = (title, answer) => ({
+    title,
+    timestamp: 1_700_000_000,
+    history: {
+      messages: { a: { role: 'user', content: 'Hi' }, b: { parentId: 'a', role: 'assistant', content: answer } },
+    },
+  });
+  const path = file('export.json', [chat('First', 'Hello'), chat('Copy', 'Welcome')]);
+
+  expect(await bring(path)).toMatchObject({ chats: 2, messages: 4 });
+  expect(await bring(path)).toMatchObject({ chats: 0, messages: 0 });
+  expect(chats.search('welcome')).toMatchObject([{ title: 'Copy' }]);
+});
+
+it('imports nothing from a zip with one cut llama.cpp file, whatever its name', async () => {
+  const { bring, rowCounts } = start();
+  const whole = readFileSync(sampleExport('llama-cpp.jsonl'), 'utf8');
+  const zip = await writeZip(scratch('chats.zip'), { 'a.jsonl': whole, 'b.jsonl': whole.slice(0, -20) });
+
+  await expect(bring(zip)).rejects.toThrow('b.jsonl. It is cut short.');
+  expect(rowCounts()).toEqual([0, 0, 0, 0]);
+});
+
+it('reads a Jan thread in file order where every parent is null', async () => {
+  const { bring, only } = start();
+  const lines = ['user', 'assistant', 'user', 'assistant'].map((role, id) =>
+    JSON.stringify({ id, thread_id: 't', role, content: [{ text: { value: role } }], metadata: { parentId: null } }),
+  );
+  await bring(file('messages.jsonl', lines.join('\n')));
+  expect(only().messageIds).toHaveLength(4);
+});
+
+it("brings presets back from an export, and keeps the user's own of the same name", async () => {
+  const [from, to] = [start(), start()];
+  const preset = (name, systemPrompt) => ({ name, settings: { systemPrompt, sampling: {} } });
+  for (const name of ['Brief', 'Poet', 'Cook']) from.chats.presets.save(preset(name, 'exported'));
+  to.chats.presets.save(preset('Cook', 'own'));
+  const path = scratch('all.json');
+  await from.chats.exportAll(path);
+
+  await to.bring(path);
+  await to.bring(path);
+  const prompts = to.chats.presets.list().map(({ name, settings }) => `${name}: ${settings.systemPrompt}`);
+  expect(prompts).toEqual(['Precise: ', 'Creative: ', 'Brief: exported', 'Cook: own', 'Poet: exported']);
+});

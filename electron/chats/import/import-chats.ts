@@ -1,11 +1,14 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { DatabaseSync } from 'node:sqlite';
-import type { ImportSummary } from '../../contract/chats.ts';
+import type { ImportSummary, Preset } from '../../contract/chats.ts';
 import { HeadroomError, toFailure } from '../../contract/errors.ts';
+import { reportDamage } from '../../store/damage.ts';
 import { openDatabase } from '../../store/database.ts';
 import { withLock } from '../../store/lock.ts';
+import { transaction } from '../../store/transaction.ts';
 import type { ArchivedChat } from '../export/archive-format.ts';
+import { createPresets } from '../presets.ts';
 import type { JobOptions } from '../worker-job.ts';
 import { createOmissions } from './left-out.ts';
 import { readExport } from './read-export.ts';
@@ -22,13 +25,14 @@ export async function importChats(
   if (!existsSync(path)) throw new HeadroomError('import-failed', `There is no file or folder at ${path}.`);
   using db = openDatabase(home);
   async function importOrUndo(): Promise<ImportSummary> {
-    await discardUnfinished(db);
     try {
+      await discardUnfinished(db);
       return await importInto(db, path, options);
     } catch (error) {
-      await discardUnfinished(db);
-      const { cause, message } = toFailure(error);
-      throw new HeadroomError(cause === 'cancelled' ? cause : 'import-failed', `${message} Nothing was imported.`);
+      // What a full disk or damage won't let go stays hidden, and the next import removes it.
+      await discardUnfinished(db).catch(() => {});
+      const { cause, message } = toFailure(reportDamage(error, home));
+      throw new HeadroomError(cause === 'unknown' ? 'import-failed' : cause, `${message} Nothing was imported.`);
     }
   }
   return await withLock(home, 'import', importOrUndo, options.signal);
@@ -39,9 +43,15 @@ async function importInto(db: DatabaseSync, path: string, options: JobOptions): 
   const { leaveOut, describe } = createOmissions();
   const sources = new Set<string>();
   const batch: ArchivedChat[] = [];
+  const presets: Preset[] = [];
   let writeAtMs = performance.now() + BATCH_MS;
 
-  for await (const { app, chat } of readExport(path, leaveOut, options)) {
+  function onPresets(found: Preset[]): void {
+    sources.add('Headroom');
+    presets.push(...found);
+  }
+
+  for await (const { app, chat } of readExport(path, leaveOut, { ...options, onPresets })) {
     sources.add(app);
     if (chat.messages.length === 0) leaveOut('emptyChat');
     else batch.push(chat);
@@ -56,5 +66,8 @@ async function importInto(db: DatabaseSync, path: string, options: JobOptions): 
     );
   }
   options.signal?.throwIfAborted();
-  return { ...staged.finish(), sources: [...sources], leftOut: describe() };
+  return transaction(db, () => {
+    if (presets.length > 0) createPresets(db).adopt(presets);
+    return { ...staged.finish(), sources: [...sources], leftOut: describe() };
+  });
 }

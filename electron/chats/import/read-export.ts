@@ -1,12 +1,14 @@
 import { stat } from 'node:fs/promises';
 import { posix } from 'node:path';
 import * as z from 'zod';
+import { type Preset, presetSchema } from '../../contract/chats.ts';
 import { HeadroomError, toFailure } from '../../contract/errors.ts';
 import { ARCHIVE_HEADER, type ArchivedChat, archivedChatSchema } from '../export/archive-format.ts';
 import type { JobOptions } from '../worker-job.ts';
 import { type ExportFile, listExportFiles } from './export-files.ts';
-import { toArchivedChat } from './foreign-chat.ts';
+import { fingerprint, toArchivedChat } from './foreign-chat.ts';
 import { chatGpt } from './formats/chatgpt.ts';
+import { listOf } from './formats/fields.ts';
 import { jan } from './formats/jan.ts';
 import { gatherSessions, llamaCpp } from './formats/llama-cpp.ts';
 import { lmStudio } from './formats/lm-studio.ts';
@@ -20,19 +22,29 @@ const CHAT_FILE_NAME =
   /^(?:conversations(?:-\d+)?\.json|.*\.conversation\.json|thread\.json|messages\.jsonl|chat-export.*|conv_.*|headroom-chats.*)$/i;
 const RECORDS_TO_RECOGNISE = 20;
 
-const headerSchema = z.object({ format: z.literal(ARCHIVE_HEADER.format), version: z.number() });
+const headerSchema = z.object({
+  format: z.literal(ARCHIVE_HEADER.format),
+  version: z.number(),
+  presets: listOf(presetSchema),
+});
 const wrapperSchema = z.union([z.object({ conversations: z.tuple([]) }), z.object({ chats: z.tuple([]) })]);
 
 export interface FoundChat {
   app: string;
   chat: ArchivedChat;
+  /** Its app gave it no id, so it has one made from how it starts. */
+  isIdGuessed: boolean;
+}
+
+interface ReadOptions extends JobOptions {
+  onPresets?: (presets: Preset[]) => void;
 }
 
 /** The chats of a file, zip or folder, one at a time, each in whichever format it turns out to have. */
 export async function* readExport(
   path: string,
   leaveOut: LeaveOut,
-  { signal, onProgress }: JobOptions = {},
+  { signal, onProgress, onPresets }: ReadOptions = {},
 ): AsyncGenerator<FoundChat> {
   await using cleanUp = new AsyncDisposableStack();
   const listed = await listExportFiles(path, cleanUp);
@@ -55,10 +67,25 @@ export async function* readExport(
   const janThreads = new Map(
     [...files.values()].filter((file) => isNamed(file, 'thread.json')).map((file) => [posix.dirname(file.path), file]),
   );
+  const tellApart = createTellApart();
   for (const file of files.values()) {
     if (isNamed(file, 'thread.json')) continue;
-    yield* readFile(file, recordsOf(file, janThreads.get(posix.dirname(file.path))), files.size === 1, leaveOut);
+    const records = recordsOf(file, janThreads.get(posix.dirname(file.path)));
+    for await (const found of readFile(file, records, files.size === 1, leaveOut, onPresets)) yield tellApart(found);
   }
+}
+
+/** Two chats can start alike, as a copy does. Under one guessed id, the second would vanish into the first. */
+function createTellApart(): (found: FoundChat) => FoundChat {
+  const firstTitles = new Map<string, string>();
+  return (found) => {
+    const { id, title } = found.chat;
+    if (!found.isIdGuessed) return found;
+    if (!firstTitles.has(id)) firstTitles.set(id, title);
+    return firstTitles.get(id) === title
+      ? found
+      : { ...found, chat: { ...found.chat, id: `${id}:${fingerprint(title)}` } };
+  };
 }
 
 /** Whether a dropped path is for importing rather than for attaching. */
@@ -103,12 +130,14 @@ async function* readFile(
   records: AsyncIterable<unknown>,
   isAlone: boolean,
   leaveOut: LeaveOut,
+  onPresets: ReadOptions['onPresets'],
 ): AsyncGenerator<FoundChat> {
   let holdsChats = isAlone || CHAT_FILE_NAME.test(posix.basename(file.path));
   let unknownRecords = 0;
   try {
     for await (const record of records) {
-      refuseNewerArchive(record);
+      const header = readArchiveHeader(record);
+      if (header) onPresets?.(header.presets);
       const found = recognise(record, leaveOut);
       holdsChats ||= found !== null;
       if (found) yield found;
@@ -121,16 +150,17 @@ async function* readFile(
   }
 }
 
-function refuseNewerArchive(record: unknown): void {
-  if ((headerSchema.safeParse(record).data?.version ?? 0) <= ARCHIVE_HEADER.version) return;
+function readArchiveHeader(record: unknown): z.infer<typeof headerSchema> | undefined {
+  const header = headerSchema.safeParse(record).data;
+  if (!header || header.version <= ARCHIVE_HEADER.version) return header;
   throw new Error('A newer version of Headroom made it. Update Headroom first.');
 }
 
 function recognise(record: unknown, leaveOut: LeaveOut): FoundChat | null {
   for (const { key, app, read } of FORMATS) {
     const chat = read(record, leaveOut);
-    if (chat) return { app, chat: toArchivedChat(key, chat, leaveOut, Date.now()) };
+    if (chat) return { app, chat: toArchivedChat(key, chat, leaveOut, Date.now()), isIdGuessed: !chat.id };
   }
   const own = archivedChatSchema.safeParse(record).data;
-  return own ? { app: 'Headroom', chat: own } : null;
+  return own ? { app: 'Headroom', chat: own, isIdGuessed: false } : null;
 }

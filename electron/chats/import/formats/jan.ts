@@ -10,7 +10,7 @@ const messageSchema = z.object({
   role: z.string(),
   created_at: time,
   content: listOf(z.object({ type: text, text: maybe(z.object({ value: text })) })),
-  // A null parent is a first message; an absent one means that the thread has no links.
+  // In a thread that has links, a null parent marks a first message.
   metadata: maybe(z.object({ parentId: z.string().nullish().catch(undefined), activeChildId: id })),
 });
 type Message = z.infer<typeof messageSchema>;
@@ -67,7 +67,7 @@ type Parents = Map<string, string | undefined>;
 function parentsOf(lines: Message[]): Parents {
   const parents: Parents = new Map();
   const strayAnswers = new Map<string | undefined, string>();
-  const isLinked = lines.some((line) => line.metadata?.parentId !== undefined);
+  const isLinked = lines.some((line) => line.metadata?.parentId);
   let previous: string | undefined;
   let question: string | undefined;
   for (const { id: lineId, role, metadata } of lines) {
@@ -78,7 +78,7 @@ function parentsOf(lines: Message[]): Parents {
     } else if (stated) {
       parents.set(lineId, (role === 'user' && strayAnswers.get(stated)) || stated);
     } else {
-      parents.set(lineId, stated === null ? undefined : previous);
+      parents.set(lineId, isLinked && stated === null ? undefined : previous);
     }
     previous = lineId;
     if (role === 'user') question = lineId;

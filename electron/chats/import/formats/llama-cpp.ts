@@ -68,13 +68,19 @@ const lineSchema = z.discriminatedUnion('type', [
 /** Gathers each session line and the message lines after it into one record. Other records pass through. */
 export async function* gatherSessions(records: AsyncIterable<unknown>): AsyncGenerator<unknown> {
   let session: { conv: unknown; messages: unknown[] } | undefined;
-  for await (const record of records) {
-    const line = lineSchema.safeParse(record).data;
-    if (line?.type === 'session') {
-      if (session) yield session;
-      session = { conv: line, messages: [] };
-    } else if (line && session) session.messages.push(line.message);
-    else yield record;
+  try {
+    for await (const record of records) {
+      const line = lineSchema.safeParse(record).data;
+      if (line?.type === 'session') {
+        if (session) yield session;
+        session = { conv: line, messages: [] };
+      } else if (line && session) session.messages.push(line.message);
+      else yield record;
+    }
+  } catch (error) {
+    // The session shows that the broken file holds chats, so that it fails the import and isn't passed over.
+    if (session) yield session;
+    throw error;
   }
   if (session) yield session;
 }
