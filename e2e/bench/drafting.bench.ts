@@ -4,7 +4,7 @@ import { question, startModelProcess } from '../support/model-process.ts';
 import { realChatModel } from '../support/real-models.ts';
 import { median, printHeading, printRow, times } from './support/figures.ts';
 
-const ROUNDS = Number(process.argv[2] ?? 3);
+const ROUNDS = Number(process.argv[2] ?? 12);
 const MAX_TOKENS = 128;
 
 const LETTER =
@@ -38,7 +38,10 @@ for (const { name, prompts } of TASKS) {
   for (let round = 0; round < ROUNDS; round++) {
     for (const prompt of prompts) {
       const request = { prompt: question(prompt), maxTokens: MAX_TOKENS };
-      const [off, on] = [await plain.ask(request), await drafting.ask(request)];
+      // Each goes first in every other round, so that neither gains by its place.
+      const early = round % 2 === 0 ? null : await drafting.ask(request);
+      const off = await plain.ask(request);
+      const on = early ?? (await drafting.ask(request));
       runs.push({ off: off.tokensPerSecond, on: on.tokensPerSecond });
     }
   }
