@@ -178,12 +178,14 @@ test('a long chat opens at its end, and streaming leaves the reader where they a
   await expect(app.page.getByText('Answer 399', { exact: true })).toBeInViewport();
   expect(await app.answers.count()).toBeLessThan(20);
 
-  const lines = numberedWords(400).replaceAll(' ', '\n\n');
+  const lines = numberedWords(1500).replaceAll(' ', '\n\n');
   await app.useModel(
     await knownTextModel(lines, { name: 'lines', weightMiB: 512, metadata: { 'llama.context_length': 768 } }),
   );
   await app.send('Count.');
-  await expect(newest.locator('p').nth(25)).toBeInViewport();
+  await newest.locator('p').nth(25).waitFor({ state: 'attached' });
+  await expect(newest.locator('p').first()).not.toBeInViewport();
+  await expect(app.button('Go to the end')).toBeHidden();
   await conversation.hover();
   await app.page.mouse.wheel(0, -200);
   await expect(app.button('Go to the end')).toBeVisible();
