@@ -8,6 +8,8 @@ export default defineConfig({
   timeout: 240_000,
   expect: { timeout: 60_000 },
   forbidOnly: Boolean(process.env.CI),
+  // Some tests must act while a real engine is at a given step. One that needs its second try is listed as flaky.
+  retries: process.env.CI ? 1 : 0,
   reporter: 'list',
   // Node 24 runs TypeScript itself.
   build: { external: ['**/scripts/**'] },

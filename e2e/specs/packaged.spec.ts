@@ -66,7 +66,7 @@ function installedEnv() {
 }
 
 test('the packaged app takes a dropped model, and finishes its answer after a crash', async () => {
-  const words = numberedWords(60);
+  const words = numberedWords(240);
   const env = installedEnv();
   await using app = await launchPackaged(env);
   await app.composer.waitFor();
