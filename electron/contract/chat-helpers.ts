@@ -1,6 +1,6 @@
 // Apart from the contract, so that the window can use these without loading its schemas.
 import type { AnswerPart } from './answer.ts';
-import type { ChatUpdate, ChatView, ImportSummary, Message } from './chats.ts';
+import type { ChatUpdate, ChatView, ImportSummary } from './chats.ts';
 import { MIB } from './units.ts';
 
 export const MAX_ATTACHMENT_BYTES = 100 * MIB;
@@ -12,8 +12,6 @@ export function applyChatUpdate(view: ChatView | null, update: ChatUpdate): Chat
   const { message } = update;
   return view && { ...view, recent: view.recent.map((old) => (old.id === message.id ? message : old)) };
 }
-
-export const canContinue = (message: Message): boolean => message.status !== 'done' && message.status !== 'streaming';
 
 export const textOf = (parts: readonly AnswerPart[], kind: AnswerPart['kind'] = 'text'): string =>
   parts.flatMap((part) => (part.kind === kind ? part.text : [])).join('');

@@ -1,10 +1,8 @@
 import type { Hardware } from '../contract/hardware.ts';
-import type { PlanInput } from '../planner/types.ts';
+import type { Bandwidth } from '../planner/types.ts';
 import { openEngine } from './open-engine.ts';
 import type { Parts } from './parts.ts';
 import { Crash } from './watched-host.ts';
-
-type Bandwidth = NonNullable<PlanInput['bandwidth']>;
 
 /** A busy computer measures far too low, so the first few launches each measure, and the best counts. */
 const LAUNCHES = 3;

@@ -1,3 +1,4 @@
+import { STOCK_SPLIT_INPUTS } from '../../native/manifest.ts';
 import type { CrashFacts, Diagnosis } from '../contract/crashes.ts';
 import { BACKEND_NAMES, GPU_BACKENDS, type GpuBackend, type Hardware } from '../contract/hardware.ts';
 import { formatBytes, MIB } from '../contract/units.ts';
@@ -29,7 +30,6 @@ const MIN_CONTEXT_SIZE = 2048;
 const DEFAULT_CONTEXT_SIZE = 8192;
 const SMALL_BATCH_SIZE = 128;
 const DEFAULT_BATCH_SIZE = 512;
-const STOCK_SPLIT_INPUT_LIMIT = 30;
 const WORTHWHILE_VRAM_BYTES = 256 * MIB;
 const PLAIN = { wholeLayers: true, f16Cache: true, noDrafting: true } as const;
 
@@ -56,7 +56,7 @@ const REMEDIES = {
     const { plan, restrictions } = situation;
     // A plan that seemed to be within the limit shows that the real one is lower.
     const belowThisPlan = plan ? Math.min(plan.splitInputs.limit, plan.splitInputs.needed - 1) : Infinity;
-    const splitInputLimit = Math.min(STOCK_SPLIT_INPUT_LIMIT, belowThisPlan);
+    const splitInputLimit = Math.min(STOCK_SPLIT_INPUTS, belowThisPlan);
     if (splitInputLimit < 1 || splitInputLimit >= (restrictions.splitInputLimit ?? Infinity)) return null;
     return restrict(situation, { splitInputLimit }, 'Chose a number of GPU layers within the engine’s limit.');
   },

@@ -1,13 +1,10 @@
-import type { AnswerPart, AnswerRequest, Turn } from '../contract/answer.ts';
-
-export function textOf(parts: AnswerPart[] = []): string {
-  return parts.map((part) => (part.kind === 'text' ? part.text : '')).join('');
-}
+import type { AnswerRequest, Turn } from '../contract/answer.ts';
+import { textOf } from '../contract/chat-helpers.ts';
 
 /** Only what the user has set is sent, since a strict server refuses a field that it doesn't know. */
 export function toChatRequest(modelId: string, turns: Turn[], request: AnswerRequest): object {
   const { sampling = {}, reasoning } = request;
-  const begun = textOf(request.answerSoFar);
+  const begun = textOf(request.answerSoFar ?? []);
   const messages = turns.map((turn) => ({ role: turn.role, content: 'text' in turn ? turn.text : textOf(turn.parts) }));
   return {
     model: modelId,

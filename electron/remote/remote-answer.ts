@@ -1,6 +1,7 @@
 import type { AnswerOptions, AnswerPart, AnswerRequest, AnswerSummary, Turn } from '../contract/answer.ts';
+import { textOf } from '../contract/chat-helpers.ts';
 import { toFailure } from '../contract/errors.ts';
-import { textOf, toChatRequest, withoutOlderHalf } from './chat-request.ts';
+import { toChatRequest, withoutOlderHalf } from './chat-request.ts';
 import { readChunks } from './chunks.ts';
 import { call, type Connection } from './connection.ts';
 import { withoutEcho } from './echo.ts';
@@ -21,7 +22,7 @@ export async function answerRemotely(
     peakRssMiB: 0,
     toolCalls: [],
   };
-  const fresh = withoutEcho(textOf(request.answerSoFar));
+  const fresh = withoutEcho(textOf(request.answerSoFar ?? []));
   let firstPieceAtMs: number | undefined;
 
   function report(kind: AnswerPart['kind'], text: string | null | undefined): void {

@@ -1,4 +1,5 @@
 import type { AnswerPart, AnswerRequest, Turn } from '../../electron/contract/answer.ts';
+import { textOf } from '../../electron/contract/chat-helpers.ts';
 import { HeadroomError } from '../../electron/contract/errors.ts';
 import type { GgufHeader } from '../../electron/models/gguf/header.ts';
 import { endsInReasoning, findReasoningSyntax, HARMONY, type ReasoningSyntax, spellAnswer } from './reasoning.ts';
@@ -90,7 +91,7 @@ export class ChatFormat {
   #messages(turn: Turn): Message[] {
     if (turn.role !== 'assistant') return [{ role: turn.role, content: turn.text }];
     // Models are trained on histories without the reasoning of earlier answers.
-    const content = turn.parts.flatMap(({ kind, text }) => (kind === 'text' ? [text] : [])).join('');
+    const content = textOf(turn.parts);
     return turn.toolCalls?.length
       ? callMessages(content, turn.toolCalls, this.calls)
       : [{ role: 'assistant', content }];

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { AnswerPart, AnswerSummary, StopReason } from '../../contract/answer.ts';
+import { textOf } from '../../contract/chat-helpers.ts';
 
 /** How one route words an answer. Each method returns a choice, the first and only one of its reply or chunk. */
 export interface ReplyFormat {
@@ -25,15 +26,11 @@ function choice(fields: object, summary?: AnswerSummary): object {
   return { index: 0, ...fields, logprobs: null, finish_reason: summary ? FINISH_REASONS[summary.stopReason] : null };
 }
 
-function textOf(parts: AnswerPart[], kind?: AnswerPart['kind']): string {
-  return parts.map((part) => (kind && part.kind !== kind ? '' : part.text)).join('');
-}
-
 export const completionFormat: ReplyFormat = {
   idPrefix: 'cmpl-',
   object: 'text_completion',
   chunkObject: 'text_completion',
-  whole: (parts, summary) => choice({ text: textOf(parts) }, summary),
+  whole: (parts, summary) => choice({ text: parts.map(({ text }) => text).join('') }, summary),
   opening: [],
   piece: ({ text }) => choice({ text }),
   closing: (summary) => [choice({ text: '' }, summary)],
