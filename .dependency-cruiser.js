@@ -30,11 +30,16 @@ export default {
     rule(
       'the-contract-stands-alone',
       { path: '^electron/contract/', pathNot: TESTS },
-      { path: '^(electron|native|renderer)/', pathNot: '^electron/contract/', dependencyTypesNot: ['type-only'] },
+      {
+        path: '^(electron|native|renderer)/',
+        pathNot: '^(electron/contract|native/protocol)/',
+        dependencyTypesNot: ['type-only'],
+      },
     ),
+    rule('native-knows-no-app', { path: '^native/', pathNot: TESTS }, { path: '^(electron|renderer)/' }),
     rule(
       'pure-code-does-no-io',
-      { path: '^(renderer|electron/(contract|planner|recovery))/', pathNot: [TESTS, '/fixtures/'] },
+      { path: '^(renderer|native/protocol|electron/(contract|planner|recovery))/', pathNot: [TESTS, '/fixtures/'] },
       { dependencyTypes: ['core'] },
     ),
     rule(

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import type { Backend } from '../electron/contract/hardware.ts';
+import type { Backend } from './protocol/hardware.ts';
 
 export const ADDON_FILE = 'llama-addon.node';
 

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { HeadroomError } from '../electron/contract/errors.ts';
+import { RefusalError } from './protocol/errors.ts';
 import { findBinaries, findPackage } from './binaries.ts';
 import { cachedEngineFolder, type EngineSource, readBuildFailure } from './cache.ts';
 import { assumeManifest, type EngineInstall, type EngineManifest, MANIFEST_FILE } from './manifest.ts';
@@ -23,13 +23,13 @@ export function locateEngine(source: EngineSource): EngineInstall {
 
 export function stockFolder(root: string): string {
   const folder = findPackage(root, 'node-llama-cpp');
-  if (!folder) throw new HeadroomError('invalid-input', 'Headroom has no engine. Install Headroom again.');
+  if (!folder) throw new RefusalError('invalid-input', 'Headroom has no engine. Install Headroom again.');
   return realpathSync(folder);
 }
 
 function customEngine(folder: string): EngineInstall {
-  const refuse = (fault: string): HeadroomError =>
-    new HeadroomError(
+  const refuse = (fault: string): RefusalError =>
+    new RefusalError(
       'invalid-input',
       `HEADROOM_ENGINE names ${folder}, which ${fault}. Point it at an installed node-llama-cpp folder, or unset it.`,
     );

@@ -1,5 +1,12 @@
 export type EngineFeature =
-  'tensor-placement' | 'device-choice' | 'output-limit' | 'thread-pool' | 'repack-switch' | 'lazy-tensors' | 'drafting';
+  | 'serving-core'
+  | 'tensor-placement'
+  | 'device-choice'
+  | 'output-limit'
+  | 'thread-pool'
+  | 'repack-switch'
+  | 'lazy-tensors'
+  | 'drafting';
 
 export interface EngineManifest {
   /** node-llama-cpp's version. */

@@ -12,7 +12,7 @@ import { serve } from '../support/serve.ts';
 
 const KEY = 'the-right-key';
 const TEXT = numberedWords(40);
-const question = { role: 'user', text: 'Count.' };
+const question = { role: 'user', parts: [{ kind: 'text', text: 'Count.' }] };
 
 function openServers() {
   const keys = new Map();
@@ -75,7 +75,7 @@ for (const [name, start] of Object.entries(PEERS)) {
 
     test('a chat that outgrows the context loses its oldest turns', async () => {
       const exchange = [
-        { role: 'user', text: 'long '.repeat(40) },
+        { role: 'user', parts: [{ kind: 'text', text: 'long '.repeat(40) }] },
         { role: 'assistant', parts: [{ kind: 'text', text: 'Yes' }] },
       ];
       const answer = await ask(servers, { prompt: [...exchange, ...exchange, ...exchange, question], maxTokens: 1 });

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import envPaths from 'env-paths';
-import { withLock } from '../../electron/store/lock.ts';
+import { withLock } from '../../native/lock.ts';
 
 /** Shared by every clone. Deleting it is always safe. */
 export const CACHE_FOLDER = process.env.HEADROOM_TEST_CACHE ?? envPaths('headroom-tests', { suffix: '' }).cache;

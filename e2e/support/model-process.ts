@@ -5,18 +5,24 @@ import {
   type AnswerRequest,
   appendPart,
   type ContextUse,
-  type Turn,
+  isToolCall,
+  type Message,
+  textMessage,
+  textOf,
 } from '../../electron/contract/answer.ts';
 import type { Backend } from '../../electron/contract/hardware.ts';
 import type { Core } from '../../electron/core.ts';
 import { type HostProcess, startHostProcess } from '../../electron/engine/host-process.ts';
+import { readModelFile } from '../../electron/models/gguf/model-file.ts';
+import { modelSource } from '../../electron/models/gguf/model-source.ts';
 import { ensureEngine } from '../../native/build/ensure.ts';
-import type { HostAnswer, LoadedModel, LoadOptions, OpenedEngine } from '../../native/host/protocol.ts';
+import type { AnswerAttempt, HostAnswer, JobEvent, JobId, OpenedEngine, Written } from '../../native/protocol/calls.ts';
+import type { LoadChoices, LoadedModel, LoadOptions } from '../../native/protocol/load.ts';
 import { root } from '../../scripts/lib/paths.js';
 
 export const HOST_SOURCE = join(root, 'native', 'host', 'main.ts');
 
-export const ON_CPU: Omit<LoadOptions, 'modelPath'> = {
+const ON_CPU: LoadChoices = {
   devices: [],
   gpuLayers: 0,
   tensorsInRam: [],
@@ -29,25 +35,30 @@ export const ON_CPU: Omit<LoadOptions, 'modelPath'> = {
   repack: true,
   lazyTensors: false,
   drafting: false,
-  purpose: 'chat',
+  slots: 1,
 };
 
 export interface FullAnswer extends HostAnswer {
   parts: AnswerPart[];
   /** The parts as they were streamed. */
-  pieces: { part: AnswerPart; tokens: number }[];
+  pieces: Written[];
+  toolCalls: { name: string; arguments: unknown }[];
   text: string;
   contexts: ContextUse[];
 }
 
-export interface ModelProcess extends HostProcess, AsyncDisposable {
-  opened: OpenedEngine;
-  load(modelPath: string, options?: Partial<LoadOptions>): Promise<LoadedModel>;
-  /** Greedy, unless the request says otherwise. A refusal is thrown, with its cause. */
-  ask(request: AnswerRequest): Promise<FullAnswer>;
+export interface Asking extends AnswerAttempt {
+  onEvent?(event: JobEvent & { job: JobId }): void;
 }
 
-export const question = (text: string): Turn[] => [{ role: 'user', text }];
+export interface ModelProcess extends HostProcess, AsyncDisposable {
+  opened: OpenedEngine;
+  load(modelPath: string, choices?: Partial<LoadChoices>): Promise<LoadedModel>;
+  /** Greedy, unless the request says otherwise. A refusal is thrown, with its cause. */
+  ask(request: AnswerRequest, attempt?: Asking): Promise<FullAnswer>;
+}
+
+export const question = (text: string): Message[] => [textMessage('user', text)];
 
 export async function startModelProcess(
   choice: { engineFolder?: string; backend?: Backend; env?: Record<string, string> } = {},
@@ -58,22 +69,51 @@ export async function startModelProcess(
   return {
     ...host,
     opened: await host.calls.open({ engineFolder, backend: choice.backend ?? 'cpu', threads: 1 }),
-    load: (modelPath, options) => host.calls.load({ ...ON_CPU, modelPath, ...options }),
-    ask: (request) => ask(host, request),
+    load: async (modelPath, choices) => host.calls.load(await onCpu(modelPath, choices)),
+    ask: (request, attempt) => ask(host, request, attempt),
     [Symbol.asyncDispose]: async () => void (await host.kill()),
   };
 }
 
-async function ask(host: HostProcess, request: AnswerRequest): Promise<FullAnswer> {
-  const pieces: FullAnswer['pieces'] = [];
+let lastJob = 0;
+
+async function ask(
+  host: HostProcess,
+  request: AnswerRequest,
+  { onEvent, ...attempt }: Asking = {},
+): Promise<FullAnswer> {
+  const job = ++lastJob;
+  const pieces: Written[] = [];
   const contexts: ContextUse[] = [];
   const unsubscribe = host.subscribe((event) => {
-    if (event.type === 'part') pieces.push(event);
+    if (!('job' in event) || event.job !== job) return;
+    if (event.type === 'written') pieces.push(event);
     if (event.type === 'context') contexts.push(event.use);
+    onEvent?.(event);
   });
-  const answer = await host.calls.answer({ sampling: { temperature: 0 }, ...request }).finally(unsubscribe);
+  const answer = await host.calls
+    .answer(job, { sampling: { temperature: 0 }, ...request }, attempt)
+    .finally(unsubscribe);
   if ('refused' in answer) throw new Error(`${answer.refused.cause}: ${answer.refused.message}`);
-  const parts = pieces.flatMap(({ part }) => (part.text ? [part] : [])).reduce(appendPart, []);
-  const text = parts.flatMap((part) => (part.kind === 'text' ? [part.text] : [])).join('');
-  return { ...answer, parts, pieces, text, contexts };
+  const { parts } = addUp(pieces);
+  const toolCalls = answer.stopReason === 'tool-calls' ? parts.filter(isToolCall) : [];
+  return {
+    ...answer,
+    parts,
+    pieces,
+    text: textOf(parts),
+    toolCalls: toolCalls.map((call) => ({ name: call.name, arguments: JSON.parse(call.arguments) })),
+    contexts,
+  };
 }
+
+export const addUp = (pieces: Written[]): Written => ({
+  tokens: pieces.flatMap(({ tokens }) => tokens),
+  parts: pieces.flatMap(({ parts }) => parts).reduce<AnswerPart[]>(appendPart, []),
+});
+
+export const onCpu = async (path: string, choices: Partial<LoadChoices> = {}): Promise<LoadOptions> => ({
+  ...ON_CPU,
+  ...modelSource(await readModelFile(path)),
+  ...choices,
+});

@@ -1,5 +1,5 @@
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
-import { SCHEMA_REFUSALS } from '../../native/host/protocol.ts';
+import { FIELD_REFUSALS } from '../../native/protocol/errors.ts';
 import { type ErrorCause, toFailure } from '../contract/errors.ts';
 
 /** A place in a request, such as `['messages', 0, 'content']`. */
@@ -56,6 +56,6 @@ export function toApiError(error: unknown, promptField: string | null = null): A
 }
 
 function schemaField(message: string): string | undefined {
-  if (message.startsWith(SCHEMA_REFUSALS.tools)) return 'tools';
-  return message.startsWith(SCHEMA_REFUSALS.jsonSchema) ? 'response_format' : undefined;
+  if (message.startsWith(FIELD_REFUSALS.tools)) return 'tools';
+  return message.startsWith(FIELD_REFUSALS.jsonSchema) ? 'response_format' : undefined;
 }

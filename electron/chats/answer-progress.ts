@@ -1,4 +1,4 @@
-import { type AnswerEvent, type AnswerSummary, appendPart } from '../contract/answer.ts';
+import { type AnswerEvent, type AnswerSummary, appendPart, isText } from '../contract/answer.ts';
 import type { Activity, CrashMark, Message } from '../contract/chats.ts';
 import { toFailure } from '../contract/errors.ts';
 import type { MessageRecord } from './tables/messages.ts';
@@ -24,6 +24,7 @@ export function applyEvent(answer: AnswerProgress, event: AnswerEvent): AnswerPr
     case 'context':
       return { ...answer, details: { ...details, context: event.use } };
     case 'part':
+      if (!isText(event.part)) return answer;
       return { details, parts: appendPart(parts, event.part), activity: { kind: 'writing' } };
     case 'crash': {
       const place = { part: Math.max(0, parts.length - 1), offset: parts.at(-1)?.text.length ?? 0 };

@@ -88,10 +88,10 @@ it("asks with the chat's settings and its earlier turns", async () => {
 
   expect(requests[1]).toEqual({
     prompt: [
-      { role: 'system', text: 'Be brief.' },
-      { role: 'user', text: 'First' },
+      { role: 'system', parts: [{ kind: 'text', text: 'Be brief.' }] },
+      { role: 'user', parts: [{ kind: 'text', text: 'First' }] },
       { role: 'assistant', parts: [{ kind: 'text', text: RIVERS }] },
-      { role: 'user', text: 'Second' },
+      { role: 'user', parts: [{ kind: 'text', text: 'Second' }] },
     ],
     sampling: { temperature: 0 },
     reasoning: false,
@@ -107,7 +107,9 @@ it('sizes files, and sends one that fits whole', async () => {
   expect(fit).toMatchObject({ fits: true, estimated: false });
   expect(fit.tokens[id]).toBeGreaterThan(2);
   await ask('');
-  expect(requests[0].prompt).toEqual([{ role: 'user', text: '<file name="notes.txt">\nRivers are wet.\n</file>' }]);
+  expect(requests[0].prompt).toEqual([
+    { role: 'user', parts: [{ kind: 'text', text: '<file name="notes.txt">\nRivers are wet.\n</file>' }] },
+  ]);
   expect(view()).toMatchObject({ title: 'notes.txt', attachments: [], recent: [{ attachments: [{ id }] }, {}] });
 });
 
@@ -128,7 +130,7 @@ it("gives each question the passages that match it, from a file that doesn't fit
     context: { questionCut: false },
   });
   expect(second.details.passages).toMatchObject([{ text: expect.stringContaining('230') }]);
-  expect(requests[1].prompt.at(-1).text).toMatch(/Voltage: 230.*Which voltage\?$/s);
+  expect(requests[1].prompt.at(-1).parts[0].text).toMatch(/Voltage: 230.*Which voltage\?$/s);
 });
 
 it('stops while it is still choosing passages, without asking the model', async () => {

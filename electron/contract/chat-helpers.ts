@@ -1,7 +1,8 @@
 // Apart from the contract, so that the window can use these without loading its schemas.
-import type { AnswerPart } from './answer.ts';
 import type { ChatUpdate, ChatView, ImportSummary } from './chats.ts';
 import { MIB } from './units.ts';
+
+export { textOf } from '../../native/protocol/message.ts';
 
 export const MAX_ATTACHMENT_BYTES = 100 * MIB;
 export const MAX_TITLE_LENGTH = 200;
@@ -12,9 +13,6 @@ export function applyChatUpdate(view: ChatView | null, update: ChatUpdate): Chat
   const { message } = update;
   return view && { ...view, recent: view.recent.map((old) => (old.id === message.id ? message : old)) };
 }
-
-export const textOf = (parts: readonly AnswerPart[], kind: AnswerPart['kind'] = 'text'): string =>
-  parts.flatMap((part) => (part.kind === kind ? part.text : [])).join('');
 
 export function describeImport({ chats, messages, sources }: ImportSummary): string {
   const from = new Intl.ListFormat('en').format(sources);

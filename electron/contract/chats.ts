@@ -1,6 +1,6 @@
 import { eventIterator, oc, type } from '@orpc/contract';
 import * as z from 'zod';
-import { type AnswerPart, type ContextUse, type ModelRef, modelRefSchema, samplingSchema } from './answer.ts';
+import { type TextPart, type ContextUse, type ModelRef, modelRefSchema, samplingSchema } from './answer.ts';
 import { MAX_TITLE_LENGTH } from './chat-helpers.ts';
 import type { AnswerCheck } from './engine.ts';
 import type { Failure } from './errors.ts';
@@ -72,7 +72,7 @@ export interface Message {
   id: number;
   role: 'user' | 'assistant';
   /** A question has one part, of text. */
-  parts: AnswerPart[];
+  parts: TextPart[];
   createdAtMs: number;
   status: MessageStatus;
   attachments: Attachment[];

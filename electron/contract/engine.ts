@@ -1,18 +1,13 @@
 import { eventIterator, oc, type } from '@orpc/contract';
 import * as z from 'zod';
-import { type ModelRef, modelRefSchema, type Sampling } from './answer.ts';
+import type { ModelTraits } from '../../native/protocol/load.ts';
+import { type ModelRef, modelRefSchema } from './answer.ts';
 import type { CrashReport } from './crashes.ts';
 import type { Failure } from './errors.ts';
 import type { Hardware } from './hardware.ts';
 import { type LoadSettings, loadSettingsSchema, type PlanView } from './plan.ts';
 
-export interface ModelTraits {
-  trainedContextSize: number;
-  canToggleReasoning: boolean;
-  reasonsByDefault: boolean;
-  /** What answers use unless a chat says otherwise: the file's recommendation over Headroom's defaults. */
-  sampling: Sampling;
-}
+export type { ModelTraits };
 
 /** Remedies that worked before and shape the current plan. */
 export interface CureView {

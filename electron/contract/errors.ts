@@ -1,3 +1,4 @@
+import { RefusalError } from '../../native/protocol/errors.ts';
 import type { Cause } from './crashes.ts';
 
 export type ErrorCause =
@@ -32,6 +33,7 @@ export interface Failure {
 }
 
 export function toFailure(error: unknown): Failure {
-  if (error instanceof HeadroomError) return { cause: error.cause, message: error.message };
+  if (error instanceof HeadroomError || error instanceof RefusalError)
+    return { cause: error.cause, message: error.message };
   return { cause: 'unknown', message: error instanceof Error ? error.message : String(error) };
 }

@@ -1,22 +1,8 @@
-export const GPU_BACKENDS = ['cuda', 'vulkan', 'metal'] as const;
-export type GpuBackend = (typeof GPU_BACKENDS)[number];
-export type Backend = GpuBackend | 'cpu';
+import type { Backend, Gpu, GpuBackend } from '../../native/protocol/hardware.ts';
+
+export * from '../../native/protocol/hardware.ts';
 
 export const BACKEND_NAMES: Record<Backend, string> = { cuda: 'CUDA', vulkan: 'Vulkan', metal: 'Metal', cpu: 'CPU' };
-
-export interface Gpu {
-  name: string;
-  backend: GpuBackend;
-  /** Position among this backend's devices. */
-  index: number;
-  totalBytes: number;
-  freeBytes: number;
-  sharesSystemMemory: boolean;
-  isSoftware: boolean;
-  /** Null where the system doesn't say. */
-  drivesDisplay: boolean | null;
-  driver: string | null;
-}
 
 export interface Hardware {
   platform: string;

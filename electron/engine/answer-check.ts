@@ -41,7 +41,7 @@ export async function checkAnswer(
   });
   const expected = await onCpu
     .persist(job, async () =>
-      (await onCpu.turn(job)).call((calls) => calls.nextTokens(request), { signal: job.signal }),
+      (await onCpu.turn(job)).call((calls) => calls.nextTokens(0, request), { signal: job.signal }),
     )
     .finally(() => endProcess(onCpu.run));
 
@@ -56,7 +56,7 @@ export async function checkAnswer(
   };
   await supervisor.persist(noting, async () => {
     const turn = await supervisor.turn(job);
-    if (agree(expected, await turn.call((calls) => calls.nextTokens(request), { signal: job.signal }))) return;
+    if (agree(expected, await turn.call((calls) => calls.nextTokens(0, request), { signal: job.signal }))) return;
     disagreed = true;
     throw await turn.host.condemn('wrong-output');
   });

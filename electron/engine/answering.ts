@@ -1,5 +1,5 @@
-import type { HostAnswer, HostEvent } from '../../native/host/protocol.ts';
-import { type AnswerPart, type AnswerRequest, type AnswerSummary, appendPart } from '../contract/answer.ts';
+import type { HostEvent, Written } from '../../native/protocol/calls.ts';
+import { type AnswerRequest, type AnswerSummary, appendPart } from '../contract/answer.ts';
 import { MIB } from '../contract/units.ts';
 import { maxContextSize } from '../planner/plan.ts';
 import { viewPlan } from '../planner/view.ts';
@@ -20,20 +20,18 @@ export interface ResumableAnswer {
 }
 
 export function resumableAnswer(request: AnswerRequest): ResumableAnswer {
-  let parts: AnswerPart[] = request.answerSoFar ?? [];
-  let tokens = 0;
+  const written: Written = { tokens: [], parts: [] };
   let peakResidentBytes = 0;
   let promptTokens = 0;
   let speed = { tokensPerSecond: 0, promptTokensPerSecond: 0 };
 
-  function summary(ending: Partial<HostAnswer>): AnswerSummary {
+  function summary(ending: Partial<AnswerSummary>): AnswerSummary {
     const peakRssMiB = Math.round(peakResidentBytes / MIB);
     return {
       stopReason: 'stopped',
-      tokens,
+      tokens: written.tokens.length,
       promptTokens,
       cachedPromptTokens: 0,
-      toolCalls: [],
       ...speed,
       ...ending,
       peakRssMiB,
@@ -41,44 +39,34 @@ export function resumableAnswer(request: AnswerRequest): ResumableAnswer {
   }
 
   async function attempt(supervisor: Supervisor, job: Job): Promise<AnswerSummary> {
-    const tokensBefore = tokens;
-    const maxTokens = request.maxTokens === undefined ? undefined : request.maxTokens - tokens;
-    if (maxTokens !== undefined && maxTokens <= 0) return summary({ stopReason: 'length' });
-    const rest: AnswerRequest = { ...request, maxTokens, answerSoFar: parts };
-    const turn = await turnWithRoom(supervisor, job, rest);
+    const turn = await turnWithRoom(supervisor, job, request);
     if (job.signal.aborted) return summary({});
 
-    /** Tokens whose text is still held back are lost with the process, and generated again. */
-    let unseenTokens = 0;
     let first: { atMs: number; tokens: number } | undefined;
     function onEvent(event: HostEvent): void {
       if (event.type === 'usage') peakResidentBytes = Math.max(peakResidentBytes, event.peakResidentBytes);
       if (event.type === 'context') promptTokens ||= event.use.promptTokens;
       if (event.type === 'context' || event.type === 'reading') job.emit(event);
-      if (event.type !== 'part') return;
-      unseenTokens += event.tokens;
-      if (event.part.text === '') return;
-      parts = appendPart(parts, event.part);
-      tokens += unseenTokens;
-      supervisor.progressed(unseenTokens);
-      unseenTokens = 0;
+      if (event.type !== 'written') return;
+      written.tokens.push(...event.tokens);
+      written.parts = event.parts.reduce(appendPart, written.parts);
+      const tokens = written.tokens.length;
+      supervisor.progressed(event.tokens.length);
       first ??= { atMs: performance.now(), tokens };
       if (tokens > first.tokens) {
         speed = { ...speed, tokensPerSecond: ((tokens - first.tokens) * 1000) / (performance.now() - first.atMs) };
       }
-      job.emit({ type: 'part', part: event.part });
+      for (const part of event.parts) job.emit({ type: 'part', part });
     }
 
-    const stop = (): void => void turn.host.calls.stop().catch(() => {});
+    const stop = (): void => void turn.host.calls.stop(0).catch(() => {});
     job.signal.addEventListener('abort', stop);
     try {
-      const answer = await turn.call((calls) => calls.answer(rest), { onEvent });
+      const answer = await turn.call((calls) => calls.answer(0, request, { written }), { onEvent });
       peakResidentBytes = Math.max(peakResidentBytes, turn.host.peakResidentBytes());
       return summary({
         ...answer,
-        tokens: tokensBefore + answer.tokens,
-        // After a crash the prompt holds the start of the answer too.
-        promptTokens: tokensBefore > 0 ? promptTokens : answer.promptTokens,
+        stopReason: answer.stopReason === 'out-of-room' ? 'length' : answer.stopReason,
         tokensPerSecond: answer.tokensPerSecond || speed.tokensPerSecond,
       });
     } finally {

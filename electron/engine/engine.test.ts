@@ -4,6 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { afterEach, expect, it, vi } from 'vitest';
 import { tempFolder } from '../../e2e/support/cli.ts';
 import { knownTextModel, numberedWords } from '../../e2e/support/known-text.ts';
+import { textMessage } from '../contract/answer.ts';
 import { GIB, MIB } from '../contract/units.ts';
 import { locateRuntime } from '../runtime.ts';
 import { openDatabase } from '../store/database.ts';
@@ -35,7 +36,7 @@ function start(home = tempFolder(), hostScript = HOST) {
     const events = [];
     const summary = await engine.answer(
       model,
-      { prompt: [{ role: 'user', text: question }], ...request },
+      { prompt: [textMessage('user', question)], ...request },
       { signal, onEvent: (event) => (events.push(event), onEvent?.(event)) },
     );
     const ofType = (type) => events.filter((event) => event.type === type);

@@ -10,7 +10,7 @@ import type { ModelFile } from '../models/gguf/header.ts';
 import { requireChatModel, requireUsableModel } from '../models/gguf/kind.ts';
 import { readModelFile } from '../models/gguf/model-file.ts';
 import { viewPlan } from '../planner/view.ts';
-import { withLock } from '../store/lock.ts';
+import { withLock } from '../../native/lock.ts';
 import { type Preference, preference } from '../store/preference.ts';
 import { checkAnswer } from './answer-check.ts';
 import { largestContext, resumableAnswer } from './answering.ts';
@@ -155,7 +155,7 @@ export function createEngine(core: Core): Engine {
         model,
         { ...options, accept: requireEmbeddingModel },
         async ({ persist, turn, progressed }, job) => {
-          const result = await persist(job, async () => (await turn(job)).call((calls) => calls.embed(texts)));
+          const result = await persist(job, async () => (await turn(job)).call((calls) => calls.embed(0, texts)));
           progressed(Infinity);
           return result;
         },

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { writeFile } from 'node:fs/promises';
 import { createBirpc } from 'birpc';
-import type { HostCalls, HostEvent, OwnerCalls } from '../../native/host/protocol.ts';
+import type { HostCalls, HostEvent, OwnerCalls } from '../../native/protocol/calls.ts';
 import type { Core } from '../core.ts';
 
 const LOG_TAIL_CHARS = 48_000;

@@ -1,4 +1,4 @@
-import type { OpenedEngine } from '../../native/host/protocol.ts';
+import type { OpenedEngine } from '../../native/protocol/calls.ts';
 import type { AnswerEvent } from '../contract/answer.ts';
 import type { EngineState } from '../contract/engine.ts';
 

@@ -1,9 +1,9 @@
-import type { HostEvent } from '../../native/host/protocol.ts';
+import type { HostEvent } from '../../native/protocol/calls.ts';
 import type { CrashFacts } from '../contract/crashes.ts';
 import { MIB } from '../contract/units.ts';
 import type { Plan } from '../planner/types.ts';
 import { viewPlan } from '../planner/view.ts';
-import { withLock } from '../store/lock.ts';
+import { withLock } from '../../native/lock.ts';
 import type { Job } from './job.ts';
 import type { Loaded, ModelRun } from './model-run.ts';
 import type { Parts } from './parts.ts';

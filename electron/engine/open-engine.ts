@@ -1,4 +1,4 @@
-import type { OpenedEngine } from '../../native/host/protocol.ts';
+import type { OpenedEngine } from '../../native/protocol/calls.ts';
 import { type EngineInstall, type EngineManifest, STOCK_SPLIT_INPUTS } from '../../native/manifest.ts';
 import type { Backend } from '../contract/hardware.ts';
 import type { Core } from '../core.ts';

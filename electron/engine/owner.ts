@@ -1,6 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { isDeepStrictEqual } from 'node:util';
-import type { OpenedEngine } from '../../native/host/protocol.ts';
+import type { OpenedEngine } from '../../native/protocol/calls.ts';
 import type { AnswerOptions } from '../contract/answer.ts';
 import type { EngineState } from '../contract/engine.ts';
 import { toFailure } from '../contract/errors.ts';

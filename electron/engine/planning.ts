@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { LoadOptions, MemoryBreakdown } from '../../native/host/protocol.ts';
+import type { LoadOptions, MemoryBreakdown } from '../../native/protocol/load.ts';
 import { HeadroomError } from '../contract/errors.ts';
 import type { Hardware } from '../contract/hardware.ts';
+import { modelSource } from '../models/gguf/model-source.ts';
 import { isMeasured } from '../planner/corrections.ts';
 import { correctCosts, costsFromHeader } from '../planner/costs.ts';
 import { planModel } from '../planner/plan.ts';
@@ -23,7 +24,7 @@ export interface Planned {
 }
 
 export function loadOptions({ file }: ModelRun, plan: Plan): LoadOptions {
-  return { ...plan.load, modelPath: file.path, purpose: file.kind === 'embedding' ? 'embedding' : 'chat' };
+  return { ...plan.load, ...modelSource(file) };
 }
 
 /** Probes, plans, and checks the plan against the engine's dry run, in the process that can then load it. */

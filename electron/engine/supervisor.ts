@@ -1,4 +1,5 @@
-import type { HostCalls, Refusal } from '../../native/host/protocol.ts';
+import type { HostCalls } from '../../native/protocol/calls.ts';
+import type { Refusal } from '../../native/protocol/errors.ts';
 import type { EngineState } from '../contract/engine.ts';
 import { HeadroomError } from '../contract/errors.ts';
 import { viewPlan } from '../planner/view.ts';

@@ -26,7 +26,7 @@ export async function tune(
   const { signal } = job;
   const { input, promptTokens } = await supervisor.persist(job, async () => {
     const turn = await supervisor.turn(job);
-    const { promptTokensPerSecond } = await turn.call((calls) => calls.time(WARM_UP), { signal });
+    const { promptTokensPerSecond } = await turn.call((calls) => calls.time(0, WARM_UP), { signal });
     const fitting = Math.min(
       promptTokensPerSecond * PROMPT_SECONDS,
       LONGEST_PROMPT_TOKENS,
@@ -37,8 +37,8 @@ export async function tune(
 
   async function time(): Promise<Timing> {
     const turn = await supervisor.turn(job);
-    await turn.call((calls) => calls.time(WARM_UP), { signal });
-    return turn.call((calls) => calls.time({ promptTokens, tokens: TRIAL_TOKENS }), { signal });
+    await turn.call((calls) => calls.time(0, WARM_UP), { signal });
+    return turn.call((calls) => calls.time(0, { promptTokens, tokens: TRIAL_TOKENS }), { signal });
   }
 
   const trials: Trial[] = [];

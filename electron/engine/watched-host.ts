@@ -1,4 +1,4 @@
-import type { HostCalls, HostEvent } from '../../native/host/protocol.ts';
+import type { HostCalls, HostEvent } from '../../native/protocol/calls.ts';
 import { wasEndedFromOutside } from '../contract/crash-words.ts';
 import type { CrashFacts, MemorySample, Observation, Phase } from '../contract/crashes.ts';
 import { HeadroomError } from '../contract/errors.ts';

@@ -1,4 +1,4 @@
-import type { CacheType, MemoryUse } from '../../native/host/protocol.ts';
+import type { CacheType, MemoryUse } from '../../native/protocol/load.ts';
 import { CONTEXT_STEP } from './context.ts';
 import { type Block, borrowers, isWithin, type Layout, type Model, type Sizing } from './layout.ts';
 import { roundUp, sum } from './numbers.ts';

@@ -1,4 +1,4 @@
-import type { MemoryBreakdown, MemoryUse } from '../../native/host/protocol.ts';
+import type { MemoryBreakdown, MemoryUse } from '../../native/protocol/load.ts';
 import type { Buffers } from './buffers.ts';
 import type { Correction, ModelCosts } from './model-costs.ts';
 import { minBy, sum } from './numbers.ts';

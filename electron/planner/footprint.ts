@@ -1,4 +1,4 @@
-import type { LoadOptions, MemoryUse } from '../../native/host/protocol.ts';
+import type { LoadOptions, MemoryUse } from '../../native/protocol/load.ts';
 import type { Backend } from '../contract/hardware.ts';
 import { MIB } from '../contract/units.ts';
 import { type Buffers, estimateBuffers, outputBytes, totalBytes, workBytes } from './buffers.ts';

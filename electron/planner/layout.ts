@@ -1,4 +1,4 @@
-import type { LoadOptions } from '../../native/host/protocol.ts';
+import type { LoadOptions } from '../../native/protocol/load.ts';
 import type { PlanMode } from '../contract/plan.ts';
 import { type BlockCosts, blocksOf, type ModelCosts } from './model-costs.ts';
 import { sum } from './numbers.ts';

@@ -1,4 +1,4 @@
-import type { MemoryUse } from '../../native/host/protocol.ts';
+import type { MemoryUse } from '../../native/protocol/load.ts';
 import { totalBytes } from './buffers.ts';
 import { CONTEXT_STEP, contextLimit } from './context.ts';
 import { tensorPatterns, unpackModel } from './layout.ts';
@@ -32,6 +32,7 @@ function loadOptions(
     gpuLayers: layout.gpuLayers,
     tensorsInRam: tensorPatterns(layout.inRam),
     ...sizing,
+    slots: 1,
     threads,
     ...load,
     drafting: input.engine.features.includes('drafting') && !input.restrictions.noDrafting && !model.isEmbedding,

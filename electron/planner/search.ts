@@ -1,4 +1,4 @@
-import type { CacheType } from '../../native/host/protocol.ts';
+import type { CacheType } from '../../native/protocol/load.ts';
 import { MIB } from '../contract/units.ts';
 import { contextSizes, forcedContextSize } from './context.ts';
 import {

@@ -1,5 +1,5 @@
 import type { EngineManifest } from '../../native/manifest.ts';
-import type { CacheType, LoadOptions, MemoryBreakdown } from '../../native/host/protocol.ts';
+import type { CacheType, LoadChoices, MemoryBreakdown } from '../../native/protocol/load.ts';
 import type { Failure } from '../contract/errors.ts';
 import type { Backend, Hardware } from '../contract/hardware.ts';
 import type { LoadSettings, PlanMode } from '../contract/plan.ts';
@@ -43,7 +43,7 @@ export interface Plan {
   mode: PlanMode;
   /** The engine build to open. On Apple silicon that is Metal for the CPU too. */
   engineBackend: Backend;
-  load: Omit<LoadOptions, 'modelPath' | 'purpose'>;
+  load: LoadChoices;
   /** Environment switches for the model process. */
   switches: Record<string, string>;
   totalLayers: number;

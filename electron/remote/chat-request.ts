@@ -1,11 +1,11 @@
-import type { AnswerRequest, Turn } from '../contract/answer.ts';
+import type { AnswerRequest, Message } from '../contract/answer.ts';
 import { textOf } from '../contract/chat-helpers.ts';
 
 /** Only what the user has set is sent, since a strict server refuses a field that it doesn't know. */
-export function toChatRequest(modelId: string, turns: Turn[], request: AnswerRequest): object {
+export function toChatRequest(modelId: string, turns: Message[], request: AnswerRequest): object {
   const { sampling = {}, reasoning } = request;
   const begun = textOf(request.answerSoFar ?? []);
-  const messages = turns.map((turn) => ({ role: turn.role, content: 'text' in turn ? turn.text : textOf(turn.parts) }));
+  const messages = turns.map((turn) => ({ role: turn.role, content: textOf(turn.parts) }));
   return {
     model: modelId,
     messages: begun ? [...messages, { role: 'assistant', content: begun }] : messages,
@@ -26,7 +26,7 @@ export function toChatRequest(modelId: string, turns: Turn[], request: AnswerReq
 }
 
 /** Leaves out about the older half of a chat, so that it starts with a question. Null if only the newest is left. */
-export function withoutOlderHalf(turns: Turn[]): Turn[] | null {
+export function withoutOlderHalf(turns: Message[]): Message[] | null {
   const questions = turns.flatMap((turn, index) => (turn.role === 'user' ? [index] : []));
   if (questions.length < 2) return null;
   const start = questions[Math.floor(questions.length / 2)] ?? 0;

@@ -1,4 +1,10 @@
-import type { AnswerOptions, AnswerPart, AnswerRequest, AnswerSummary, Turn } from '../contract/answer.ts';
+import {
+  type AnswerOptions,
+  type AnswerRequest,
+  type AnswerSummary,
+  textMessage,
+  type TextPart,
+} from '../contract/answer.ts';
 import { textOf } from '../contract/chat-helpers.ts';
 import { toFailure } from '../contract/errors.ts';
 import { toChatRequest, withoutOlderHalf } from './chat-request.ts';
@@ -20,12 +26,11 @@ export async function answerRemotely(
     tokensPerSecond: 0,
     promptTokensPerSecond: 0,
     peakRssMiB: 0,
-    toolCalls: [],
   };
   const fresh = withoutEcho(textOf(request.answerSoFar ?? []));
   let firstPieceAtMs: number | undefined;
 
-  function report(kind: AnswerPart['kind'], text: string | null | undefined): void {
+  function report(kind: TextPart['kind'], text: string | null | undefined): void {
     if (!text) return;
     firstPieceAtMs ??= performance.now();
     // A piece is about a token, which serves until the server sends its count.
@@ -61,7 +66,7 @@ async function sendWhatFits(
   request: AnswerRequest,
   signal?: AbortSignal,
 ): Promise<{ response: Response; droppedTurns: number }> {
-  const all: Turn[] = typeof request.prompt === 'string' ? [{ role: 'user', text: request.prompt }] : request.prompt;
+  const all = typeof request.prompt === 'string' ? [textMessage('user', request.prompt)] : request.prompt;
   for (let turns = all; ;) {
     try {
       const response = await call(server, '/chat/completions', signal, toChatRequest(modelId, turns, request));

@@ -1,7 +1,7 @@
 import { globSync } from 'node:fs';
 import { cp, mkdtemp, rename, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import type { Backend } from '../../electron/contract/hardware.ts';
+import type { Backend } from '../protocol/hardware.ts';
 import { ADDON_FILE, buildName, findBinaries, findCudaFallback } from '../binaries.ts';
 import { type EngineSource, wantsCuda } from '../cache.ts';
 import { stockFolder, stockManifest } from '../locate.ts';

@@ -42,7 +42,7 @@ async function tryToBuild(source: EngineSource, retries: boolean): Promise<strin
     });
   }
   const fingerprint = fingerprintTools(tools);
-  const { withLock } = await import('../../electron/store/lock.ts');
+  const { withLock } = await import('../lock.ts');
   return withLock(dirname(folder), basename(folder), async () => {
     // Another process may have built it, or failed to, while this one waited.
     if (locateEngine(source).kind === 'patched') return undefined;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { tempFolder } from '../../e2e/support/cli.ts';
 import { knownTextModel } from '../../e2e/support/known-text.ts';
-import { ON_CPU, question, startModelProcess } from '../../e2e/support/model-process.ts';
+import { onCpu, question, startModelProcess } from '../../e2e/support/model-process.ts';
 import { need } from '../../e2e/support/need.ts';
 import { shapeModel } from '../../e2e/support/shapes.ts';
 import { softwareVulkan } from '../../e2e/support/vulkan.ts';
@@ -19,7 +19,7 @@ describe('the stock engine', () => {
   it('says that it is stock, measures and answers', async () => {
     await using host = await startModelProcess({ engineFolder: stockFolder(root) });
     const modelPath = await knownTextModel('Still here.');
-    const measured = await host.calls.measure({ ...ON_CPU, modelPath });
+    const measured = await host.calls.measure(await onCpu(modelPath));
     const { memory } = await host.load(modelPath, { drafting: true });
 
     expect(host.opened).toMatchObject({ patched: false, features: ['lazy-tensors', 'drafting'] });
@@ -46,10 +46,7 @@ describe.runIf(engine.kind === 'patched')('the patched engine (needs a C++ compi
   );
 
   it('reserves logits only for the tokens that need them', async () => {
-    const options = {
-      ...ON_CPU,
-      modelPath: await knownTextModel(Array.from({ length: 9000 }, (_, n) => `v${n}.`).join(' ')),
-    };
+    const options = await onCpu(await knownTextModel(Array.from({ length: 9000 }, (_, n) => `v${n}.`).join(' ')));
     await using patched = await startModelProcess();
     await using stock = await startModelProcess({ engineFolder: stockFolder(root) });
     const saved = total((await stock.calls.measure(options)).ram) - total((await patched.calls.measure(options)).ram);
@@ -63,8 +60,7 @@ describe.runIf(engine.kind === 'patched')('the patched engine (needs a C++ compi
     ]);
 
     const onGpu = {
-      ...ON_CPU,
-      modelPath: await shapeModel('qwen3-moe-thin'),
+      ...(await onCpu(await shapeModel('qwen3-moe-thin'))),
       mmap: false,
       gpuLayers: 99,
       devices: [{ index: 0, share: 1 }],
@@ -81,7 +77,7 @@ describe.runIf(engine.kind === 'patched')('the patched engine (needs a C++ compi
   it('times a model and the memory', async () => {
     await using host = await startModelProcess();
     await host.load(await shapeModel('llama-thin'));
-    const speed = await host.calls.time({ promptTokens: 40, tokens: 8 });
+    const speed = await host.calls.time(0, { promptTokens: 40, tokens: 8 });
     expect(Math.min(speed.tokensPerSecond, speed.promptTokensPerSecond)).toBeGreaterThan(0);
     expect(await host.calls.measureBandwidth()).toEqual({ ram: expect.toSatisfy((bytes) => bytes > 0), vram: null });
   });

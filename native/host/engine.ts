@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Backend, GPU_BACKENDS, type GpuBackend } from '../../electron/contract/hardware.ts';
+import { type Backend, GPU_BACKENDS, type GpuBackend } from '../protocol/hardware.ts';
 import { ADDON_FILE, findBinaries, findCudaFallback } from '../binaries.ts';
 import { stockManifest } from '../locate.ts';
 import { MANIFEST_FILE, PATCHED_FEATURES, PATCHED_SPLIT_INPUTS } from '../manifest.ts';
-import type { Addon } from './addon.ts';
+import type { Addon } from './stock/addon.ts';
 import { listGpus } from './gpus.ts';
-import type { OpenedEngine } from './protocol.ts';
+import type { OpenedEngine } from '../protocol/calls.ts';
 
 const DRIVER_LIBRARIES: Record<GpuBackend, Partial<Record<NodeJS.Platform, string>>> = {
   cuda: { linux: 'libcuda.so.1', win32: 'nvcuda.dll' },

@@ -1,7 +1,7 @@
 import { globSync, readFileSync } from 'node:fs';
 import { release } from 'node:os';
-import type { Gpu, GpuBackend } from '../../electron/contract/hardware.ts';
-import type { Addon, AddonGpu } from './addon.ts';
+import type { Gpu, GpuBackend } from '../protocol/hardware.ts';
+import type { Addon, AddonGpu } from './stock/addon.ts';
 
 const SOFTWARE_NAME = /llvmpipe|lavapipe|swiftshader|basic render/i;
 

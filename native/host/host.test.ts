@@ -3,20 +3,17 @@ import { once } from 'node:events';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { typed } from '../../e2e/support/gguf.ts';
 import { knownTextModel, numberedWords } from '../../e2e/support/known-text.ts';
-import { HOST_SOURCE, type ModelProcess, question, startModelProcess } from '../../e2e/support/model-process.ts';
+import { addUp, HOST_SOURCE, type ModelProcess, question, startModelProcess } from '../../e2e/support/model-process.ts';
 import { need } from '../../e2e/support/need.ts';
 import { realChatModel, realEmbeddingModel } from '../../e2e/support/real-models.ts';
 import { shapeModel } from '../../e2e/support/shapes.ts';
-import { appendPart } from '../../electron/contract/answer.ts';
+import { appendPart, textMessage } from '../protocol/message.ts';
 import { ensureEngine } from '../build/ensure.ts';
 import { root } from '../../scripts/lib/paths.js';
 
 const RIVERS = 'Nile, Amazon, Danube: naïve 長江 🌊 a != b.';
 const HELLO = { prompt: question('Hello') };
-const chat = (...texts) =>
-  texts.map((text, index) =>
-    index % 2 ? { role: 'assistant', parts: [{ kind: 'text', text }] } : { role: 'user', text },
-  );
+const chat = (...texts) => texts.map((text, index) => textMessage(index % 2 ? 'assistant' : 'user', text));
 
 let host: ModelProcess;
 beforeAll(async () => void (host = await startModelProcess()), 600_000);
@@ -32,11 +29,12 @@ describe('an answer', () => {
     ]);
 
     for (let count = 1; count <= whole.pieces.length; count++) {
-      const sent = whole.pieces.slice(0, count);
-      const answerSoFar = sent.flatMap(({ part }) => (part.text ? [part] : [])).reduce(appendPart, []);
-      const rest = await host.ask({ ...HELLO, stop: [', or'], answerSoFar });
-      expect(rest.parts.reduce(appendPart, answerSoFar)).toEqual(whole.parts);
-      expect(sent.reduce((sum, { tokens }) => sum + tokens, rest.tokens)).toBe(whole.tokens);
+      const written = addUp(whole.pieces.slice(0, count));
+      const rest = await host.ask({ ...HELLO, stop: [', or'] }, { written });
+      expect(rest.parts.reduce(appendPart, written.parts)).toEqual(whole.parts);
+      expect(rest.tokens).toBe(whole.tokens);
+      const continued = await host.ask({ ...HELLO, stop: [', or'], answerSoFar: written.parts });
+      expect(continued.parts.reduce(appendPart, written.parts)).toEqual(whole.parts);
     }
   });
 
@@ -84,8 +82,8 @@ describe('an answer', () => {
 
   it('stops in the middle of a long prompt, and the next one is answered', async () => {
     await host.load(await knownTextModel(RIVERS, { weightMiB: 512 }), { contextSize: 32_768 });
-    const unsubscribe = host.subscribe((event) => event.type === 'reading' && setTimeout(host.calls.stop, 50));
-    const stopped = await host.ask({ prompt: question('x'.repeat(25_000)) }).finally(unsubscribe);
+    const onEvent = ({ type, job }) => type === 'reading' && setTimeout(host.calls.stop, 50, job);
+    const stopped = await host.ask({ prompt: question('x'.repeat(25_000)) }, { onEvent });
     expect(stopped).toMatchObject({ stopReason: 'stopped', tokens: 0 });
     expect((await host.ask({ prompt: 'x', maxTokens: 1 })).text).toBe('Nile,');
     expect(host.log()).not.toContain('failed to decode');
@@ -125,9 +123,11 @@ describe('a small context', () => {
   });
 
   it('refuses a system prompt that cannot fit, and cuts nothing when told not to', async () => {
-    const system = { role: 'system', text: 'x'.repeat(300) };
+    const system = textMessage('system', 'x'.repeat(300));
     await expect(host.ask({ prompt: [system, ...HELLO.prompt] })).rejects.toThrow('prompt-too-long');
-    await expect(host.ask({ prompt: question(system.text), overflow: 'refuse' })).rejects.toThrow('prompt-too-long');
+    await expect(host.ask({ prompt: question('x'.repeat(300)), overflow: 'refuse' })).rejects.toThrow(
+      'prompt-too-long',
+    );
     expect((await host.ask({ ...HELLO, overflow: 'refuse' })).stopReason).toBe('length');
   });
 });
@@ -163,20 +163,20 @@ describe('a real model', () => {
 
   it('ranks the next tokens', async (context) => {
     await load(context);
-    const ranked = await host.calls.nextTokens({ prompt: 'One, two, three, four, five, six,' });
+    const ranked = await host.calls.nextTokens(0, { prompt: 'One, two, three, four, five, six,' });
     expect(ranked).toHaveLength(20);
     expect(ranked[0][1]).toBeGreaterThan(0.5);
   });
 
   it('embeds texts by their meaning, and refuses one that is too long', async (context) => {
-    await host.load(await need(context, realEmbeddingModel()), { purpose: 'embedding', contextSize: 512 });
-    const { vectors } = await host.calls.embed(['a cat', 'a kitten', 'tax law']);
+    await host.load(await need(context, realEmbeddingModel()), { contextSize: 512 });
+    const { vectors } = await host.calls.embed(0, ['a cat', 'a kitten', 'tax law']);
     const [same, near, far] = vectors.map((vector) =>
       vector.reduce((sum, value, index) => sum + value * vectors[0][index], 0),
     );
     expect(same).toBeCloseTo(1);
     expect(near).toBeGreaterThan(far + 0.3);
-    expect(await host.calls.embed(['word '.repeat(600)])).toMatchObject({ refused: { cause: 'prompt-too-long' } });
+    expect(await host.calls.embed(0, ['word '.repeat(600)])).toMatchObject({ refused: { cause: 'prompt-too-long' } });
   });
 });
 

@@ -1,19 +1,20 @@
-import { HeadroomError, toFailure } from '../../electron/contract/errors.ts';
-import type { Gpu } from '../../electron/contract/hardware.ts';
-import type { Addon } from './addon.ts';
-import { dryRun, readMemory } from './allocate.ts';
-import { Answer } from './answer.ts';
-import { embed } from './embed.ts';
+import type { HostCalls, JobId } from '../protocol/calls.ts';
+import { type Refusal, RefusalError } from '../protocol/errors.ts';
+import type { Gpu } from '../protocol/hardware.ts';
 import { listBackends, openEngine } from './engine.ts';
-import { measureBandwidth, rankNextTokens, timeModel } from './measurements.ts';
-import { describeModel, loadModel, type Model, type Report } from './model.ts';
-import { Prompt } from './prompt.ts';
-import type { HostAnswer, HostCalls, Refusal } from './protocol.ts';
+import type { Job } from './job.ts';
+import type { Addon } from './stock/addon.ts';
+import { dryRun, readMemory } from './stock/allocate.ts';
+import { Answer } from './stock/answer.ts';
+import { embed } from './stock/embed.ts';
+import { measureBandwidth, rankNextTokens, timeModel } from './stock/measurements.ts';
+import { describeModel, loadModel, type Model, type Report } from './stock/model.ts';
+import { Prompt } from './stock/prompt.ts';
 
 export function createHost(report: Report): HostCalls {
   let engine: { addon: Addon; threads: number; gpus: Gpu[] } | undefined;
   let model: Model | undefined;
-  let stopAnswer: (() => void) | undefined;
+  const stoppers = new Map<JobId, () => void>();
   let idle: Promise<unknown> = Promise.resolve();
 
   const opened = (): NonNullable<typeof engine> => engine ?? fail('The engine is not open.');
@@ -24,6 +25,23 @@ export function createHost(report: Report): HostCalls {
     const result = idle.then(work);
     idle = result.catch(() => {});
     return result;
+  }
+
+  function runJob<T>(id: JobId, work: (job: Job) => Promise<T>, stopped?: (job: Job) => T): Promise<T | Refusal> {
+    const stopping = new AbortController();
+    const job: Job = {
+      signal: stopping.signal,
+      report: (event) => job.signal.aborted || report({ ...event, job: id }),
+    };
+    const { promise, resolve, reject } = Promise.withResolvers<T>();
+    stoppers.set(id, () => {
+      if (stopped) resolve(stopped(job));
+      else reject(new RefusalError('cancelled', 'Stopped before it was done.'));
+      stopping.abort();
+      model?.sequence.interrupt();
+    });
+    inTurn(() => work(job)).then(resolve, reject);
+    return orRefusal(() => promise.finally(() => stoppers.delete(id)));
   }
 
   return {
@@ -52,19 +70,19 @@ export function createHost(report: Report): HostCalls {
       orRefusal(async () => new Prompt(request, loaded().format, loaded().vocabulary).tokens.length),
     countTokens: async (texts) => texts.map((text) => loaded().vocabulary.encodeText(text).length),
 
-    answer: (request) =>
-      orRefusal(() => {
-        const answer = new Answer(loaded(), request, report);
-        const { promise, resolve, reject } = Promise.withResolvers<HostAnswer>();
-        stopAnswer = () => resolve(answer.stop());
-        inTurn(() => answer.run()).then(resolve, reject);
-        return promise.finally(() => (stopAnswer = undefined));
-      }),
-
-    stop: async () => stopAnswer?.(),
-    embed: (texts) => orRefusal(() => inTurn(() => embed(loaded(), texts))),
-    nextTokens: (request) => orRefusal(() => inTurn(() => rankNextTokens(loaded(), request, report))),
-    time: (size) => inTurn(() => timeModel(loaded(), size, report)),
+    answer: (id, request, attempt = {}) => {
+      let answer: Answer | undefined;
+      const make = (job: Job): Answer => (answer ??= new Answer(loaded(), request, attempt, job));
+      return runJob(
+        id,
+        (job) => make(job).run(),
+        (job) => make(job).stopped(),
+      );
+    },
+    embed: (id, texts) => runJob(id, (job) => embed(loaded(), texts, job)),
+    nextTokens: (id, request) => runJob(id, (job) => rankNextTokens(loaded(), request, job)),
+    time: (id, size) => runJob(id, (job) => timeModel(loaded(), size, job)),
+    stop: async (id) => stoppers.get(id)?.(),
   };
 }
 
@@ -72,7 +90,7 @@ async function orRefusal<T>(work: () => Promise<T>): Promise<T | Refusal> {
   try {
     return await work();
   } catch (error) {
-    if (error instanceof HeadroomError) return { refused: toFailure(error) };
+    if (error instanceof RefusalError) return { refused: { cause: error.cause, message: error.message } };
     throw error;
   }
 }

@@ -1,7 +1,7 @@
 import { createBirpc } from 'birpc';
 import { createHost } from './host.ts';
 import { dieWithParent } from './lifeline.ts';
-import type { HostCalls, HostEvent, OwnerCalls } from './protocol.ts';
+import type { HostCalls, HostEvent, OwnerCalls } from '../protocol/calls.ts';
 import { readUsage } from './usage.ts';
 import { keepYoungSpaceSmall } from './young-space.ts';
 
@@ -28,7 +28,7 @@ const owner = createBirpc<OwnerCalls, HostCalls>(createHost(report), {
 /** Text goes out once the engine has started on the next token, and in bursts where tokens come quickly. */
 function report(event: HostEvent): void {
   waiting.push(event);
-  if (event.type !== 'part') sendWaiting();
+  if (event.type !== 'written') sendWaiting();
   else if (!textPause) sendText();
 }
 

@@ -5,8 +5,8 @@ import { shapeGguf, shapeModel } from '../../e2e/support/shapes.ts';
 import { root } from '../../scripts/lib/paths.js';
 import { ensureEngine } from '../build/ensure.ts';
 import { openEngine } from './engine.ts';
-import { loadModel } from './model.ts';
-import { Sampler } from './sampler.ts';
+import { loadModel } from './stock/model.ts';
+import { Sampler } from './stock/sampler.ts';
 
 const { addon } = await openEngine((await ensureEngine({ root, env: process.env })).folder, 'cpu');
 // Keeps the loader's lines out of the test's output.

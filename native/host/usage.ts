@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import type { HostEvent } from './protocol.ts';
+import type { HostEvent } from '../protocol/calls.ts';
 
 export function readUsage(): HostEvent {
   const { maxRSS, userCPUTime, systemCPUTime } = process.resourceUsage();

@@ -37,7 +37,8 @@ export async function loadHeadroom(path: string, settings: LoadSettings): Promis
   const { open, plan } = await planRun(parts, run, signal);
   const { host } = open;
   await host.call('load', (calls) => calls.load(loadOptions(run, plan)));
-  const time = (workload: Workload): Promise<Timing> => host.call('generate', (calls) => calls.time(workload));
+  const time = (workload: Workload): Promise<Timing> =>
+    host.call('generate', (calls) => calls.time(0, workload) as Promise<Timing>);
   return {
     plan,
     time: (workload) => time({ ...workload, tokens: 1 }).then(() => time(workload)),

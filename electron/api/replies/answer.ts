@@ -39,7 +39,7 @@ export async function replyStreamed(context: Context, reply: Reply, withUsage: b
     format.opening.forEach(send);
     const summary = await reply.generate((event) => {
       if (event.type === 'reading' || event.type === 'part') accepted.resolve();
-      if (event.type === 'part' && event.part.text) send(format.piece(event.part));
+      if (event.type === 'part') send(format.piece(event.part));
     });
     format.closing(summary).forEach(send);
     if (withUsage) stream.send(JSON.stringify({ ...shared, choices: [], usage: usageOf(summary) }));

@@ -1,5 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import type { AnswerPart, AnswerSummary, StopReason } from '../../contract/answer.ts';
+import {
+  type AnswerPart,
+  type AnswerSummary,
+  isToolCall,
+  type StopReason,
+  type ToolCallPart,
+} from '../../contract/answer.ts';
 import { textOf } from '../../contract/chat-helpers.ts';
 
 /** How one route words an answer. Each method returns a choice, the first and only one of its reply or chunk. */
@@ -30,26 +36,24 @@ export const completionFormat: ReplyFormat = {
   idPrefix: 'cmpl-',
   object: 'text_completion',
   chunkObject: 'text_completion',
-  whole: (parts, summary) => choice({ text: parts.map(({ text }) => text).join('') }, summary),
+  whole: (parts, summary) => choice({ text: textOf(parts) }, summary),
   opening: [],
-  piece: ({ text }) => choice({ text }),
+  piece: (part) => choice({ text: textOf([part]) }),
   closing: (summary) => [choice({ text: '' }, summary)],
 };
 
-function toolCallsOf({ toolCalls }: AnswerSummary): object[] {
-  return toolCalls.map((call) => ({
-    id: newId('call_'),
-    type: 'function',
-    function: { name: call.name, arguments: JSON.stringify(call.arguments) },
-  }));
-}
+const toolCallOf = ({ id, name, arguments: given }: ToolCallPart): object => ({
+  id,
+  type: 'function',
+  function: { name, arguments: given },
+});
 
 export const chatFormat: ReplyFormat = {
   idPrefix: 'chatcmpl-',
   object: 'chat.completion',
   chunkObject: 'chat.completion.chunk',
   whole(parts, summary) {
-    const calls = toolCallsOf(summary);
+    const calls = parts.filter(isToolCall).map(toolCallOf);
     const message = {
       role: 'assistant',
       content: textOf(parts, 'text') || (calls.length > 0 ? null : ''),
@@ -60,11 +64,11 @@ export const chatFormat: ReplyFormat = {
     return choice({ message }, summary);
   },
   opening: [choice({ delta: { role: 'assistant', content: '' } })],
-  piece: ({ kind, text }) => choice({ delta: kind === 'text' ? { content: text } : { reasoning_content: text } }),
-  closing: (summary) => [
-    ...toolCallsOf(summary).map((call, index) => choice({ delta: { tool_calls: [{ index, ...call }] } })),
-    choice({ delta: {} }, summary),
-  ],
+  piece(part) {
+    if (isToolCall(part)) return choice({ delta: { tool_calls: [{ index: 0, ...toolCallOf(part) }] } });
+    return choice({ delta: part.kind === 'text' ? { content: part.text } : { reasoning_content: part.text } });
+  },
+  closing: (summary) => [choice({ delta: {} }, summary)],
 };
 
 export function usageOf({ promptTokens, tokens, cachedPromptTokens }: AnswerSummary): object {

@@ -36,7 +36,7 @@ describe('a chat request', () => {
     const content = ['One', 'Two'].map((text) => ({ type: 'text', text }));
     expect(parse({ messages: [{ role: 'developer', content }, user] }).prompt[0]).toEqual({
       role: 'system',
-      text: 'One\nTwo',
+      parts: [{ kind: 'text', text: 'One\nTwo' }],
     });
   });
 
@@ -52,9 +52,11 @@ describe('a chat request', () => {
       refusal: null,
       tool_calls: [call('a', '{"x":1}'), call('b', '')],
     };
-    expect(parse({ messages: [user, calls, result('b'), result('a')] }).prompt[1].toolCalls).toEqual([
-      { name: 'look', arguments: { x: 1 }, result: 'result a' },
-      { name: 'look', arguments: {}, result: 'result b' },
+    expect(parse({ messages: [user, calls, result('b'), result('a')] }).prompt[1].parts).toEqual([
+      { kind: 'tool-call', id: 'a', name: 'look', arguments: '{"x":1}' },
+      { kind: 'tool-call', id: 'b', name: 'look', arguments: '{}' },
+      { kind: 'tool-result', callId: 'a', text: 'result a' },
+      { kind: 'tool-result', callId: 'b', text: 'result b' },
     ]);
   });
 
@@ -75,7 +77,7 @@ describe('a chat request', () => {
     const request = parse({ response_format: { type: 'json_schema', json_schema: { name: 'r', schema } } });
     expect(request).toMatchObject({
       jsonSchema: schema,
-      prompt: [{ role: 'system', text: expect.stringContaining('A river') }, {}],
+      prompt: [{ role: 'system', parts: [{ kind: 'text', text: expect.stringContaining('A river') }] }, {}],
     });
   });
 

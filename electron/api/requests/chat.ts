@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { AnswerRequest, Turn } from '../../contract/answer.ts';
+import { type AnswerRequest, type Message, textMessage, textOf } from '../../contract/answer.ts';
 import { type Generation, generationSchema, ignored, nullAsAbsent, only, parseFields, toGeneration } from './fields.ts';
 import { requireEnforceable } from './json-schema.ts';
 import { messageSchema, toConversation } from './messages.ts';
@@ -57,7 +57,7 @@ export function parseChat(body: unknown): Generation {
   });
 }
 
-function toFormat(format: z.output<typeof responseFormatSchema> | undefined, turns: Turn[]): Partial<AnswerRequest> {
+function toFormat(format: z.output<typeof responseFormatSchema> | undefined, turns: Message[]): Partial<AnswerRequest> {
   if (format?.type !== 'json_schema') return format?.type === 'json_object' ? { jsonSchema: {} } : {};
   const { description, schema } = format.json_schema;
   if (!schema) return { jsonSchema: {} };
@@ -70,8 +70,8 @@ function toFormat(format: z.output<typeof responseFormatSchema> | undefined, tur
   };
 }
 
-function withInstruction(turns: Turn[], instruction: string): Turn[] {
+function withInstruction(turns: Message[], instruction: string): Message[] {
   const [first, ...rest] = turns;
-  if (first?.role !== 'system') return [{ role: 'system', text: instruction }, ...turns];
-  return [{ role: 'system', text: `${first.text}\n\n${instruction}` }, ...rest];
+  if (first?.role !== 'system') return [textMessage('system', instruction), ...turns];
+  return [textMessage('system', `${textOf(first.parts)}\n\n${instruction}`), ...rest];
 }

@@ -1,5 +1,12 @@
 import * as z from 'zod';
-import type { AnswerPart, AnswerRequest, ToolCall, Turn } from '../../contract/answer.ts';
+import {
+  type AnswerRequest,
+  isText,
+  type Message,
+  type Part,
+  textMessage,
+  type TextPart,
+} from '../../contract/answer.ts';
 import { badField, type FieldPath } from '../errors.ts';
 import { parseJson } from './body.ts';
 import { nullAsAbsent } from './fields.ts';
@@ -40,30 +47,29 @@ export const messageSchema = nullAsAbsent(
   ]),
 );
 
-type Message = z.output<typeof messageSchema>;
+type SentMessage = z.output<typeof messageSchema>;
 type AssistantMessage = z.output<typeof assistantSchema>;
 
 /** A last message from the assistant is the start of the answer, as on llama-server and Ollama. */
-export function toConversation(messages: Message[]): { prompt: Turn[] } & Pick<AnswerRequest, 'answerSoFar'> {
-  const turns: Turn[] = [];
+export function toConversation(messages: SentMessage[]): { prompt: Message[] } & Pick<AnswerRequest, 'answerSoFar'> {
+  const turns: Message[] = [];
   for (let index = 0; index < messages.length; index++) {
     const message = messages[index]!;
     if (message.role === 'tool') throw badField(['messages', index, 'tool_call_id'], 'It follows no such tool call.');
     if (message.role === 'assistant') {
-      const toolCalls = answeredCalls(message, messages, index);
-      turns.push({ role: 'assistant', parts: partsOf(message), ...(toolCalls.length > 0 && { toolCalls }) });
-      index += toolCalls.length;
+      turns.push({ role: 'assistant', parts: [...partsOf(message), ...answeredCalls(message, messages, index)] });
+      index += message.tool_calls?.length ?? 0;
     } else {
-      turns.push({ role: message.role === 'user' ? 'user' : 'system', text: message.content });
+      turns.push(textMessage(message.role === 'user' ? 'user' : 'system', message.content));
     }
   }
   const last = turns.at(-1);
-  if (last?.role !== 'assistant' || last.toolCalls) return { prompt: turns };
+  if (last?.role !== 'assistant' || !last.parts.every(isText)) return { prompt: turns };
   return { prompt: turns.slice(0, -1), answerSoFar: last.parts };
 }
 
-function partsOf({ reasoning_content: reasoning = '', content = '' }: AssistantMessage): AnswerPart[] {
-  const parts: AnswerPart[] = [
+function partsOf({ reasoning_content: reasoning = '', content = '' }: AssistantMessage): TextPart[] {
+  const parts: TextPart[] = [
     { kind: 'reasoning', text: reasoning },
     { kind: 'text', text: content },
   ];
@@ -71,18 +77,18 @@ function partsOf({ reasoning_content: reasoning = '', content = '' }: AssistantM
 }
 
 /** The results follow the message that made the calls, in any order. */
-function answeredCalls(
-  { tool_calls: calls = [] }: AssistantMessage,
-  messages: Message[],
-  index: number,
-): (ToolCall & { result: string })[] {
+function answeredCalls({ tool_calls: calls = [] }: AssistantMessage, messages: SentMessage[], index: number): Part[] {
   const replies = messages.slice(index + 1, index + 1 + calls.length).filter((message) => message.role === 'tool');
   const repliesById = Map.groupBy(replies, (reply) => reply.tool_call_id);
-  return calls.map(({ id, function: called }, position) => {
+  const answered = calls.map(({ id, function: called }, position) => {
     const path: FieldPath = ['messages', index, 'tool_calls', position];
     const reply = repliesById.get(id)?.shift();
     if (!reply) throw badField([...path, 'id'], 'A tool message with this call’s result must follow.');
-    const parameters = parseJson(called.arguments || '{}', [...path, 'function', 'arguments']);
-    return { name: called.name, arguments: parameters, result: reply.content };
+    const given = JSON.stringify(parseJson(called.arguments || '{}', [...path, 'function', 'arguments']));
+    return {
+      call: { kind: 'tool-call', id, name: called.name, arguments: given },
+      result: { kind: 'tool-result', callId: id, text: reply.content },
+    } as const;
   });
+  return [...answered.map(({ call }) => call), ...answered.map(({ result }) => result)];
 }

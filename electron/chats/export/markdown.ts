@@ -1,4 +1,4 @@
-import type { AnswerPart } from '../../contract/answer.ts';
+import type { TextPart } from '../../contract/answer.ts';
 import type { Tables } from '../tables/index.ts';
 
 /** The branch on show, as a document. */
@@ -16,6 +16,6 @@ export function markdownOf({ chats, messages, attachments }: Tables, chatId: str
   return { title, text: `${[`# ${title}`, ...system, ...turns].filter(Boolean).join('\n\n')}\n` };
 }
 
-function blockOf({ kind, text }: AnswerPart): string {
+function blockOf({ kind, text }: TextPart): string {
   return kind === 'text' ? text.trimEnd() : `Reasoning:\n\n${text.trim()}`.replace(/^/gm, '> ');
 }

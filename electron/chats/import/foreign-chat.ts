@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { AnswerPart } from '../../contract/answer.ts';
+import type { TextPart } from '../../contract/answer.ts';
 import { MAX_TITLE_LENGTH, textOf } from '../../contract/chat-helpers.ts';
 import type { ArchivedChat, ArchivedMessage } from '../export/archive-format.ts';
 import type { AttachedText } from '../tables/attachments.ts';
@@ -11,7 +11,7 @@ export interface ForeignMessage {
   parentId?: string;
   /** Only `user` and `assistant` become messages. The replies to any other move up to its parent. */
   role: string;
-  parts: AnswerPart[];
+  parts: TextPart[];
   createdAtMs?: number;
   modelName?: string;
   attachments?: AttachedText[];
@@ -135,8 +135,8 @@ function joinReasoning(messages: ArchivedMessage[]): ArchivedMessage[] {
 }
 
 /** Drops empty parts, and makes paragraphs of neighbours of one kind. */
-function tidy(parts: AnswerPart[]): AnswerPart[] {
-  const tidied: AnswerPart[] = [];
+function tidy(parts: TextPart[]): TextPart[] {
+  const tidied: TextPart[] = [];
   for (const { kind, text } of parts) {
     const last = tidied.at(-1);
     if (!/\S/.test(text)) continue;

@@ -5,7 +5,7 @@ import type { ImportSummary, Preset } from '../../contract/chats.ts';
 import { HeadroomError, toFailure } from '../../contract/errors.ts';
 import { reportDamage } from '../../store/damage.ts';
 import { openDatabase } from '../../store/database.ts';
-import { withLock } from '../../store/lock.ts';
+import { withLock } from '../../../native/lock.ts';
 import { transaction } from '../../store/transaction.ts';
 import type { ArchivedChat } from '../export/archive-format.ts';
 import { createPresets } from '../presets.ts';

@@ -1,5 +1,5 @@
 import type { DatabaseSync } from 'node:sqlite';
-import type { AnswerPart } from '../../contract/answer.ts';
+import type { TextPart } from '../../contract/answer.ts';
 import type { SearchHit } from '../../contract/chats.ts';
 import { snippetOf } from './snippet.ts';
 import { parseQuery, type Phrase } from './terms.ts';
@@ -22,7 +22,7 @@ export function searchChats(db: DatabaseSync, query: string, limit = Infinity): 
 
   const partsOf = db.prepare('SELECT parts FROM messages WHERE id = ?');
   return [...onePerChat([...titled, ...newestFirst], limit).values()].map(({ chatId, title, messageId }) => {
-    const parts: AnswerPart[] | null = JSON.parse(String(partsOf.get(messageId)?.parts ?? null));
+    const parts: TextPart[] | null = JSON.parse(String(partsOf.get(messageId)?.parts ?? null));
     const text = parts?.map((part) => part.text).join(' ') ?? title;
     return { chatId, title, messageId, ...snippetOf(text, messageId ? phrases.map(closeIfShort) : phrases) };
   });

@@ -1,5 +1,5 @@
 import type { DatabaseSync } from 'node:sqlite';
-import type { AnswerPart } from '../../contract/answer.ts';
+import type { TextPart } from '../../contract/answer.ts';
 import type { Message, MessageStatus } from '../../contract/chats.ts';
 import { HeadroomError } from '../../contract/errors.ts';
 import { transaction } from '../../store/transaction.ts';
@@ -48,7 +48,7 @@ export function messageTable(db: DatabaseSync): MessageTable {
   const selectAll = db.prepare(`${SELECT} WHERE chat_id = ? ORDER BY id`);
   const selectLinks = db.prepare('SELECT id, parent_id AS parentId FROM visible_messages WHERE chat_id = ?');
 
-  function index(id: number, parts: AnswerPart[]): void {
+  function index(id: number, parts: TextPart[]): void {
     saveTerms.run(id, termsOf(parts.map((part) => part.text).join(' ')).join(' '));
   }
 

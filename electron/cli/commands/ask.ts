@@ -1,6 +1,13 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import * as z from 'zod';
-import { type AnswerEvent, type AnswerPart, type AnswerRequest, samplingSchema } from '../../contract/answer.ts';
+import {
+  type AnswerEvent,
+  type TextPart,
+  type AnswerRequest,
+  isText,
+  samplingSchema,
+  textMessage,
+} from '../../contract/answer.ts';
 import { HeadroomError } from '../../contract/errors.ts';
 import { downloadReporter } from '../download-progress.ts';
 import { tellCrash, withNotices } from '../engine-events.ts';
@@ -38,7 +45,7 @@ async function ask(session: Session, model: string, text: string, flags: AskFlag
   const { engine, models } = session.services();
   const { maxTokens, temperature, system } = flags;
   const request: AnswerRequest = {
-    prompt: [...(system ? [{ role: 'system', text: system } as const] : []), { role: 'user', text }],
+    prompt: [...(system ? [textMessage('system', system)] : []), textMessage('user', text)],
     sampling: temperature === undefined ? {} : { temperature },
     maxTokens,
   };
@@ -60,7 +67,7 @@ function printAsJson(session: Session): (event: AnswerEvent) => void {
   return (event) => {
     if (event.type === 'plan') session.print({ type: 'plan', ...event.plan });
     if (event.type === 'started') session.print(event);
-    if (event.type === 'part') session.print({ type: event.part.kind, text: event.part.text });
+    if (event.type === 'part' && isText(event.part)) session.print({ type: event.part.kind, text: event.part.text });
     if (event.type === 'crash') session.print({ type: 'crash', ...event.diagnosis, action: event.action });
     if (event.type === 'context' && event.use.questionCut) session.tell(QUESTION_CUT);
   };
@@ -69,7 +76,7 @@ function printAsJson(session: Session): (event: AnswerEvent) => void {
 const QUESTION_CUT = 'The question is longer than the model’s context, so the model sees only a part of it.';
 
 function printForPeople(session: Session): (event: AnswerEvent) => void {
-  let lastKind: AnswerPart['kind'] | undefined;
+  let lastKind: TextPart['kind'] | undefined;
   const percent = (ratio: number): string => `${Math.round(ratio * 100)}%`;
   return (event) => {
     if (event.type === 'plan') session.tell(`Runs on: ${event.plan.label}`);
@@ -79,7 +86,7 @@ function printForPeople(session: Session): (event: AnswerEvent) => void {
     if (event.type === 'loading' && lastKind !== 'text') session.progress(`Loading ${percent(event.ratio)}`);
     if (event.type === 'reading' && lastKind !== 'text')
       session.progress(`Reading the question ${percent(event.ratio)}`);
-    if (event.type !== 'part') return;
+    if (event.type !== 'part' || !isText(event.part)) return;
     lastKind = event.part.kind;
     if (lastKind === 'text') session.write(event.part.text);
     else session.progress('Thinking');

@@ -1,4 +1,4 @@
-import type { HostEvent } from '../../../native/host/protocol.ts';
+import type { HostEvent } from '../../../native/protocol/calls.ts';
 import type { MemorySample, Observation } from '../../contract/crashes.ts';
 import { MIB } from '../../contract/units.ts';
 import type { HostProcess } from '../host-process.ts';
@@ -102,7 +102,7 @@ function trackSignsOfLife(): SignsOfLife {
       messageAtMs = nowMs;
       if (event.type === 'usage') return;
       progressAtMs = nowMs;
-      const isToken = event.type === 'part';
+      const isToken = event.type === 'written';
       slowestTokenGapMs = isToken && tokenAtMs !== null ? Math.max(slowestTokenGapMs ?? 0, nowMs - tokenAtMs) : null;
       tokenAtMs = isToken ? nowMs : null;
     },

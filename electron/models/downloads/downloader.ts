@@ -1,6 +1,6 @@
 import { mkdir, rename, rm } from 'node:fs/promises';
 import type { DownloadProgress } from '../../contract/models.ts';
-import { withLock } from '../../store/lock.ts';
+import { withLock } from '../../../native/lock.ts';
 import { isBadFile } from '../gguf/parse.ts';
 import { FileChanged } from '../hub/failures.ts';
 import type { Http } from '../hub/http.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { AnswerPart } from '../../../contract/answer.ts';
+import type { TextPart } from '../../../contract/answer.ts';
 import type { ForeignMessage } from '../foreign-chat.ts';
 import type { LeaveOut } from '../left-out.ts';
 import { flag, type Format, id, listOf, maybe, said, text, thought, time } from './fields.ts';
@@ -84,7 +84,7 @@ function convert(message: Message, leaveOut: LeaveOut): Omit<ForeignMessage, 'id
   };
 }
 
-function partsOf({ author, recipient = 'all', content, metadata }: Message, leaveOut: LeaveOut): AnswerPart[] {
+function partsOf({ author, recipient = 'all', content, metadata }: Message, leaveOut: LeaveOut): TextPart[] {
   if (author?.role === 'tool' || recipient !== 'all') {
     leaveOut('tool');
     return [];

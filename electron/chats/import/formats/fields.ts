@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { AnswerPart } from '../../../contract/answer.ts';
+import type { TextPart } from '../../../contract/answer.ts';
 import type { AttachedText } from '../../tables/attachments.ts';
 import type { ForeignChat } from '../foreign-chat.ts';
 import type { LeaveOut } from '../left-out.ts';
@@ -40,11 +40,11 @@ export const time = maybe(
   }),
 );
 
-export const said = (words = ''): AnswerPart => ({ kind: 'text', text: words });
-export const thought = (words = ''): AnswerPart => ({ kind: 'reasoning', text: words });
+export const said = (words = ''): TextPart => ({ kind: 'text', text: words });
+export const thought = (words = ''): TextPart => ({ kind: 'reasoning', text: words });
 
 /** An answer's text, where older versions of these apps leave the model's think tags at its start. */
-export function answered(words = ''): AnswerPart[] {
+export function answered(words = ''): TextPart[] {
   const [whole, reasoning] = /^\s*<think>(.*?)(?:<\/think>|$)/s.exec(words) ?? [];
   return whole ? [thought(reasoning?.trim()), said(words.slice(whole.length).trimStart())] : [said(words)];
 }

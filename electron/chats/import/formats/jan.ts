@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { AnswerPart } from '../../../contract/answer.ts';
+import type { TextPart } from '../../../contract/answer.ts';
 import type { ForeignMessage } from '../foreign-chat.ts';
 import type { LeaveOut } from '../left-out.ts';
 import { answered, flag, type Format, id, listOf, maybe, said, text, thought, time } from './fields.ts';
@@ -99,7 +99,7 @@ function activeLeaf(lines: Message[], parents: Parents, activeRootId?: string): 
   return [...path].at(-1);
 }
 
-function partsOf({ role, content }: Message, leaveOut: LeaveOut): AnswerPart[] {
+function partsOf({ role, content }: Message, leaveOut: LeaveOut): TextPart[] {
   if (role === 'tool') leaveOut('tool');
   return content.flatMap(({ type = 'text', text: words }) => {
     if (type === 'reasoning') return thought(words?.value);

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { AnswerPart } from '../../../contract/answer.ts';
+import type { TextPart } from '../../../contract/answer.ts';
 import { fingerprint, type ForeignMessage } from '../foreign-chat.ts';
 import type { LeaveOut } from '../left-out.ts';
 import { answered, flag, type Format, listOf, maybe, said, text, thought, time } from './fields.ts';
@@ -64,7 +64,7 @@ export const lmStudio: Format = {
   },
 };
 
-function partsOf({ role, content, steps }: z.infer<typeof versionSchema>, leaveOut: LeaveOut): AnswerPart[] {
+function partsOf({ role, content, steps }: z.infer<typeof versionSchema>, leaveOut: LeaveOut): TextPart[] {
   const blocks = [{ content, style: undefined }, ...steps.filter((step) => step.type === 'contentBlock')];
   return blocks.flatMap((block) => {
     for (const { type, fileType } of block.content) {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { AnswerPart } from '../../../contract/answer.ts';
+import type { TextPart } from '../../../contract/answer.ts';
 import type { ForeignMessage } from '../foreign-chat.ts';
 import type { LeaveOut } from '../left-out.ts';
 import { answered, attached, flag, type Format, id, listOf, maybe, said, text, thought, time } from './fields.ts';
@@ -93,7 +93,7 @@ function convert(key: string, message: Message, leaveOut: LeaveOut): ForeignMess
 }
 
 /** Newer versions keep an answer in `output`. Its `content` then repeats all of that, only the text, or nothing. */
-function answerOf({ content = '', output }: Message, leaveOut: LeaveOut): AnswerPart[] {
+function answerOf({ content = '', output }: Message, leaveOut: LeaveOut): TextPart[] {
   const written = splitDetails(content, output.length > 0 ? () => {} : leaveOut);
   const listed = output.flatMap((item) => {
     if (item.type === 'reasoning') return thought(joined(item.content) || joined(item.summary));
@@ -101,7 +101,7 @@ function answerOf({ content = '', output }: Message, leaveOut: LeaveOut): Answer
     leaveOut('tool');
     return [];
   });
-  const lacks = ({ kind }: AnswerPart): boolean => !written.some((part) => part.kind === kind && part.text);
+  const lacks = ({ kind }: TextPart): boolean => !written.some((part) => part.kind === kind && part.text);
   const added = listed.filter(lacks);
   return [
     ...added.filter((part) => part.kind === 'reasoning'),
@@ -110,7 +110,7 @@ function answerOf({ content = '', output }: Message, leaveOut: LeaveOut): Answer
   ];
 }
 
-function splitDetails(content: string, leaveOut: LeaveOut): AnswerPart[] {
+function splitDetails(content: string, leaveOut: LeaveOut): TextPart[] {
   const [opening = '', ...blocks] = content.split(DETAILS_START);
   if (blocks.length === 0) return answered(content);
   const parts = [said(opening.trim())];

@@ -1,4 +1,4 @@
-import type { AddonModel } from './addon.ts';
+import type { AddonModel } from '../stock/addon.ts';
 
 const ATTRIBUTE = { unknown: 1, normal: 4, control: 8, byte: 32 };
 const VOCABULARY_TYPE = { wordPiece: 3, rwkv: 5 };
@@ -83,6 +83,16 @@ export class Vocabulary {
     return [...controls, ...markers]
       .filter((spelling) => spelling.length > 1)
       .reduce((escaped, spelling) => escaped.replaceAll(spelling, () => spelling[0] + SEAM + spelling.slice(1)), text);
+  }
+
+  /** `escape` for every text in JSON data, its keys included. */
+  escapeAll<T>(data: T, markers: string[]): T {
+    const escape = (text: string): string => this.escape(text, markers);
+    return JSON.parse(JSON.stringify(data), (_, value) => {
+      if (typeof value === 'string') return escape(value);
+      if (value?.constructor !== Object) return value;
+      return Object.fromEntries(Object.entries(value).map(([key, each]) => [escape(key), each]));
+    });
   }
 
   /** A token's own bytes. The addon's `detokenize` would drop a leading space, and the space in "a != b". */

@@ -1,4 +1,5 @@
-import type { Tool, ToolCall } from '../../electron/contract/answer.ts';
+import type { Tool } from '../../protocol/request.ts';
+import type { Step } from '../chat/steps.ts';
 import { either, GrammarBuilder, literal } from './grammar.ts';
 import { findReasoningSyntax, HARMONY } from './reasoning.ts';
 import type { ChatTemplate, Message } from './template.ts';
@@ -36,7 +37,7 @@ const NATIVE: CallSyntax[] = [
 /** The template's own way to call a tool, found by having it write a call. */
 export function findCallSyntax(template: ChatTemplate): CallSyntax {
   if (findReasoningSyntax(template.text) === HARMONY) return HARMONY_CALL;
-  const call = { name: 'probe', arguments: { key: 'value' }, result: 'done' };
+  const call = { name: 'probe', arguments: '{"key":"value"}', result: 'done' };
   const messages = [{ role: 'user', content: 'Hello' } as const, ...nativeCallMessages('', [call])];
   const written = template.render(messages, { tools: describeTools([{ name: call.name }]) }) ?? '';
   return NATIVE.find(({ before, between }) => written.includes(`${before}${call.name}${between}{"key"`)) ?? TAUGHT;
@@ -59,14 +60,12 @@ export function teachTools(tools: Tool[]): string {
   ].join('\n');
 }
 
-type FinishedCall = ToolCall & { result: string };
+type FinishedCall = Pick<Step['calls'][number], 'name' | 'arguments' | 'result'>;
 
 /** An assistant's turn that called tools, and their results. */
 export function callMessages(content: string, calls: FinishedCall[], syntax: CallSyntax): Message[] {
   if (syntax.isNative) return nativeCallMessages(content, calls);
-  const written = calls.map(
-    (call) => TAUGHT.before + call.name + TAUGHT.between + JSON.stringify(call.arguments) + TAUGHT.after,
-  );
+  const written = calls.map((call) => TAUGHT.before + call.name + TAUGHT.between + call.arguments + TAUGHT.after);
   return [
     { role: 'assistant', content: [content, ...written].filter(Boolean).join('\n') },
     { role: 'user', content: calls.map(({ result }) => `<tool_response>\n${result}\n</tool_response>`).join('\n') },
@@ -81,7 +80,7 @@ function nativeCallMessages(content: string, calls: FinishedCall[]): Message[] {
       {
         role: 'assistant',
         content: index === 0 ? content : '',
-        tool_calls: [{ id, type: 'function', function: { name, arguments: given } }],
+        tool_calls: [{ id, type: 'function', function: { name, arguments: JSON.parse(given) } }],
       },
       { role: 'tool', content: result, name, tool_call_id: id },
     ];
@@ -107,10 +106,10 @@ export function answerGrammar(tools: Tool[], { before, between, after }: CallSyn
 }
 
 /** Reads a whole call that `answerGrammar` allowed. */
-export function parseCall(text: string, { before, between, after }: CallSyntax): ToolCall {
+export function parseCall(text: string, { before, between, after }: CallSyntax): { name: string; arguments: string } {
   const nameEnd = text.indexOf(between, before.length);
   return {
     name: text.slice(before.length, nameEnd),
-    arguments: JSON.parse(text.slice(nameEnd + between.length, text.length - after.length)),
+    arguments: JSON.stringify(JSON.parse(text.slice(nameEnd + between.length, text.length - after.length))),
   };
 }

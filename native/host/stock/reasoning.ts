@@ -1,4 +1,4 @@
-import type { AnswerPart } from '../../electron/contract/answer.ts';
+import type { TextPart } from '../../protocol/message.ts';
 
 /** How a family of models sets its reasoning apart from its answer. */
 export interface ReasoningSyntax {
@@ -45,8 +45,8 @@ export function endsInReasoning(prompt: string, syntax: ReasoningSyntax): boolea
 }
 
 /** The start of an answer as the model itself would have written it. Its last part stays open. */
-export function spellAnswer(parts: AnswerPart[], syntax: ReasoningSyntax, startsInReasoning: boolean): string {
-  let kind: AnswerPart['kind'] | undefined = startsInReasoning ? 'reasoning' : undefined;
+export function spellAnswer(parts: TextPart[], syntax: ReasoningSyntax, startsInReasoning: boolean): string {
+  let kind: TextPart['kind'] | undefined = startsInReasoning ? 'reasoning' : undefined;
   let spelled = '';
   for (const part of parts) {
     if (part.kind !== kind) {

@@ -1,10 +1,11 @@
-import type { AnswerRequest, ContextUse, Turn } from '../../electron/contract/answer.ts';
-import { HeadroomError } from '../../electron/contract/errors.ts';
+import type { AnswerRequest, ContextUse } from '../../protocol/request.ts';
+import { type Message, textMessage, textOf } from '../../protocol/message.ts';
+import { RefusalError } from '../../protocol/errors.ts';
 import type { ChatFormat } from './chat-format.ts';
-import { type Draft, fitDraft, type Room } from './fit.ts';
+import { type Draft, fitDraft, type Room } from '../chat/fit.ts';
 import type { ReaderState } from './reader.ts';
 import { endsInReasoning } from './reasoning.ts';
-import type { Vocabulary } from './vocabulary.ts';
+import type { Vocabulary } from '../chat/vocabulary.ts';
 
 /** The share of the context that is kept free for an answer. */
 const ANSWER_SHARE = 1 / 8;
@@ -23,7 +24,7 @@ export class Prompt {
   readonly #request: AnswerRequest;
   readonly #format: ChatFormat;
   readonly #vocabulary: Vocabulary;
-  readonly #turns: Turn[];
+  readonly #turns: Message[];
   readonly #opening: string;
   /** Fitting counts the same text several times in a row. */
   #last: { text: string; tokens: number[] } | undefined;
@@ -37,7 +38,7 @@ export class Prompt {
     const parts = request.answerSoFar?.filter(({ text }) => text !== '') ?? [];
 
     if (typeof request.prompt === 'string') {
-      this.#turns = [{ role: 'user', text: request.prompt }];
+      this.#turns = [textMessage('user', request.prompt)];
       this.#opening = parts.map(({ text }) => text).join('');
       this.state = 'text';
       return;
@@ -62,10 +63,10 @@ export class Prompt {
     const { maxTokens = Infinity } = this.#request;
     const wanted = contextSize - Math.max(1, Math.min(maxTokens, Math.ceil(ANSWER_SHARE * contextSize)));
     const fitted = this.#fit('', contextSize, { wanted, limit: Math.max(wanted, contextSize - MIN_ANSWER_TOKENS) });
-    if (fitted?.tokens.length === 0) throw new HeadroomError('invalid-input', 'The prompt is empty.');
+    if (fitted?.tokens.length === 0) throw new RefusalError('invalid-input', 'The prompt is empty.');
     if (fitted) return fitted;
     const sizes = `The prompt has ${this.tokens.length} tokens, and the context holds ${contextSize} with the answer.`;
-    throw new HeadroomError('prompt-too-long', `${sizes} Shorten the prompt or choose a larger context.`);
+    throw new RefusalError('prompt-too-long', `${sizes} Shorten the prompt or choose a larger context.`);
   }
 
   /** Makes room for an answer that has filled the context with `written`, if there is any to make. */
@@ -94,10 +95,10 @@ export class Prompt {
     return this.#last.tokens;
   }
 
-  #render(turns: Turn[]): string {
+  #render(turns: Message[]): string {
     const [first] = turns;
     return typeof this.#request.prompt === 'string' && first?.role === 'user'
-      ? first.text
+      ? textOf(first.parts)
       : this.#format.render(turns, this.#request);
   }
 }

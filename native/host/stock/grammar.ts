@@ -1,5 +1,5 @@
-import { HeadroomError } from '../../electron/contract/errors.ts';
-import { type Bounds, isBounded, numbersWithin } from './number-range.ts';
+import { RefusalError } from '../../protocol/errors.ts';
+import { type Bounds, isBounded, numbersWithin } from '../chat/number-range.ts';
 
 interface Schema extends Bounds {
   $ref?: string;
@@ -102,7 +102,7 @@ export class GrammarBuilder {
     if ((type === 'integer' || type === 'number') && isBounded(schema)) return either(numbersWithin(type, schema));
     if (PLAIN_TYPES.includes(type)) return type;
     if (type !== 'string')
-      throw new HeadroomError('invalid-input', `A schema can't have the type ${JSON.stringify(type)}.`);
+      throw new RefusalError('invalid-input', `A schema can't have the type ${JSON.stringify(type)}.`);
     const text =
       FORMATS.find((format) => format === schema.format) ?? this.#repeat('char', schema.minLength, schema.maxLength);
     return `"\\"" ${text} "\\""`;
@@ -149,7 +149,7 @@ export class GrammarBuilder {
   #repeat(item: string, min = 0, max = Infinity): string {
     if (min > Math.min(max, MAX_REPETITIONS)) {
       const problem = `A schema can't ask for a minimum above its maximum, or above ${MAX_REPETITIONS}.`;
-      throw new HeadroomError('invalid-input', problem);
+      throw new RefusalError('invalid-input', problem);
     }
     if (max === Infinity) return `${item}{${min},}`;
     const blocks = Math.floor((max - min) / BLOCK_REPETITIONS) - 1;
@@ -165,6 +165,6 @@ function resolveReference(reference: string, document: Schema): Subschema {
   const target = path
     .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'))
     .reduce<unknown>((parent, key) => (parent as Record<string, unknown> | undefined)?.[key], document);
-  if (origin !== '#' || !target) throw new HeadroomError('invalid-input', `The schema has nothing at ${reference}.`);
+  if (origin !== '#' || !target) throw new RefusalError('invalid-input', `The schema has nothing at ${reference}.`);
   return target as Subschema;
 }

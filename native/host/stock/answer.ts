@@ -1,10 +1,13 @@
-import type { AnswerPart, AnswerRequest, StopReason } from '../../electron/contract/answer.ts';
-import { HeadroomError } from '../../electron/contract/errors.ts';
+import type { AnswerAttempt, HostAnswer } from '../../protocol/calls.ts';
+import { FIELD_REFUSALS, RefusalError } from '../../protocol/errors.ts';
+import { type AnswerPart, appendPart, isText } from '../../protocol/message.ts';
+import type { AnswerRequest } from '../../protocol/request.ts';
+import { samplingFor } from '../chat/sampling.ts';
+import { type Job, newCallId, perSecond } from '../job.ts';
 import { Drafter } from './drafting.ts';
 import { generate } from './generate.ts';
-import type { Model, Report } from './model.ts';
+import type { Model } from './model.ts';
 import { type FittedPrompt, Prompt } from './prompt.ts';
-import { type HostAnswer, SCHEMA_REFUSALS } from './protocol.ts';
 import { AnswerReader } from './reader.ts';
 import { Sampler } from './sampler.ts';
 import { answerGrammar, callTriggers, parseCall } from './tools.ts';
@@ -16,25 +19,34 @@ const MAX_ANSWER_CONTEXTS = 4;
 export class Answer {
   readonly #model: Model;
   readonly #request: AnswerRequest;
-  readonly #report: Report;
+  readonly #job: Job;
+  readonly #canGrow: boolean;
+  readonly #earlierTokens: number;
   readonly #prompt: Prompt;
   readonly #reader: AnswerReader;
   /** Control tokens are hidden, unless they are part of these. */
   readonly #markers: string;
-  readonly #stopping = new AbortController();
+  readonly #unsentTokens: number[] = [];
   #decoder = new TextDecoder();
   #written = '';
   #tokens = 0;
-  #reportedTokens = 0;
   #read = { promptTokens: 0, cachedPromptTokens: 0, promptTokensPerSecond: 0 };
   #firstTokenAt = 0;
   #lastTokenAt = 0;
 
-  constructor(model: Model, request: AnswerRequest, report: Report) {
+  constructor(model: Model, asked: AnswerRequest, { written, canGrow = false }: AnswerAttempt, job: Job) {
     const { format, vocabulary } = model;
+    const said = written?.parts.filter(isText) ?? [];
+    const request: AnswerRequest = {
+      ...asked,
+      answerSoFar: said.reduce(appendPart, asked.answerSoFar ?? []),
+      overflow: canGrow ? 'refuse' : asked.overflow,
+    };
     this.#model = model;
     this.#request = request;
-    this.#report = (event) => this.#stopping.signal.aborted || report(event);
+    this.#job = job;
+    this.#canGrow = canGrow;
+    this.#earlierTokens = written?.tokens.length ?? 0;
     this.#prompt = new Prompt(request, format, vocabulary);
 
     const stop = [...(request.stop ?? []), ...(typeof request.prompt === 'string' ? [] : format.stopStrings)].filter(
@@ -51,10 +63,12 @@ export class Answer {
   }
 
   async run(): Promise<HostAnswer> {
-    const given = Object.entries(this.#request.sampling ?? {}).filter(([, value]) => value !== null);
-    using sampler = new Sampler(this.#model, { ...this.#model.sampling, ...Object.fromEntries(given) });
+    using sampler = new Sampler(this.#model, samplingFor(this.#model.sampling, this.#request.sampling));
     this.#constrain(sampler);
     const { contextSize } = this.#model.options;
+    const { length } = this.#prompt.tokens;
+    this.#read.promptTokens = length - this.#earlierTokens;
+    if (this.#canGrow && length >= contextSize) return this.#finish('out-of-room');
     let prompt: FittedPrompt | undefined = this.#prompt.fit(contextSize);
     while (prompt) {
       const reason = await this.#fillContext(prompt, sampler);
@@ -63,34 +77,31 @@ export class Answer {
       this.#decoder = new TextDecoder();
       prompt = this.#prompt.refit(contextSize, this.#written);
     }
-    return this.#finish('length');
+    return this.#finish(this.#canGrow ? 'out-of-room' : 'length');
   }
 
-  /** Ends the answer here. The engine may take longer to leave its batch, but nothing more is reported. */
-  stop(): HostAnswer {
-    const answer = this.#finish('stopped');
-    this.#stopping.abort();
-    this.#model.sequence.interrupt();
-    return answer;
+  /** What there is to say if it ends now. The engine may take longer to leave its batch. */
+  stopped(): HostAnswer {
+    return this.#finish('stopped');
   }
 
   /** Reads the prompt and writes until the answer ends, or until the context is full and must make room. */
-  async #fillContext({ tokens, use }: FittedPrompt, sampler: Sampler): Promise<StopReason | undefined> {
+  async #fillContext({ tokens, use }: FittedPrompt, sampler: Sampler): Promise<HostAnswer['stopReason'] | undefined> {
     const { sequence, options } = this.#model;
     const { maxTokens = MAX_ANSWER_CONTEXTS * options.contextSize, sampling } = this.#request;
-    this.#report({ type: 'context', use });
-    if (maxTokens <= 0) return 'length';
+    this.#job.report({ type: 'context', use });
+    if (maxTokens <= this.#earlierTokens) return 'length';
     const output = await this.#readPrompt(tokens);
 
     // Drafts depend on timing and change the rounding of a batch, so a seeded answer does without.
     const drafts = options.drafting && sequence.canUndo && sampling?.seed === undefined;
     const drafter = drafts ? new Drafter(tokens) : undefined;
     for await (const token of generate({ ...options, sequence, sampler, drafter, output })) {
-      if (this.#stopping.signal.aborted) return 'stopped';
+      if (this.#job.signal.aborted) return 'stopped';
       if (this.#model.vocabulary.endsAnswer(token)) return this.#reader.state === 'call' ? 'tool-calls' : 'end';
       this.#take(token, sampler);
       if (this.#reader.state === 'stopped') return 'end';
-      if (this.#tokens >= maxTokens) return 'length';
+      if (this.#earlierTokens + this.#tokens >= maxTokens) return 'length';
     }
     return undefined;
   }
@@ -100,10 +111,11 @@ export class Answer {
     const startedAt = performance.now();
     const cachedPromptTokens = await sequence.reuse(tokens);
     const isFirst = this.#tokens === 0;
-    if (isFirst) this.#read = { promptTokens: tokens.length, cachedPromptTokens, promptTokensPerSecond: 0 };
-    const onProgress = (ratio: number): void => this.#report({ type: 'reading', ratio });
+    if (isFirst)
+      this.#read = { promptTokens: tokens.length - this.#earlierTokens, cachedPromptTokens, promptTokensPerSecond: 0 };
+    const onProgress = (ratio: number): void => this.#job.report({ type: 'reading', ratio });
     onProgress(0);
-    const output = await sequence.read(tokens, { signal: this.#stopping.signal, onProgress });
+    const output = await sequence.read(tokens, { signal: this.#job.signal, onProgress });
     if (isFirst)
       this.#read.promptTokensPerSecond = perSecond(tokens.length - cachedPromptTokens, performance.now() - startedAt);
     return output;
@@ -117,6 +129,7 @@ export class Answer {
     const isHidden = vocabulary.isControl(token) && !this.#markers.includes(vocabulary.spelling(token));
     const text = isHidden ? '' : this.#decoder.decode(vocabulary.bytes(token), { stream: true });
     this.#written += text;
+    this.#unsentTokens.push(token);
     const before = this.#reader.state;
     const parts = this.#reader.push(text);
     if (before !== 'call' && this.#reader.state === 'call') {
@@ -124,16 +137,12 @@ export class Answer {
       if (!sampler.constrain(grammar, vocabulary.encodeContinuation(this.#reader.held)))
         parts.push(...this.#reader.flush());
     }
-    // A token counts once its text is out: after a crash, the others are generated again.
-    this.#send(parts, parts.length > 0 ? this.#tokens - this.#reportedTokens : 0);
+    this.#send(parts);
   }
 
-  #send(parts: AnswerPart[], tokens: number): void {
-    const kind = this.#reader.state.endsWith('reasoning') ? 'reasoning' : 'text';
-    const pieces: AnswerPart[] = parts.length > 0 ? parts : [{ kind, text: '' }];
-    for (const [index, part] of pieces.entries())
-      this.#report({ type: 'part', part, tokens: index === 0 ? tokens : 0 });
-    this.#reportedTokens += tokens;
+  /** A token counts once its text is out: after a crash, the others are generated again. */
+  #send(parts: AnswerPart[]): void {
+    this.#job.report({ type: 'written', parts, tokens: parts.length > 0 ? this.#unsentTokens.splice(0) : [] });
   }
 
   #constrain(sampler: Sampler): void {
@@ -154,23 +163,21 @@ export class Answer {
     }
   }
 
-  #finish(stopReason: StopReason): HostAnswer {
-    const toolCalls = stopReason === 'tool-calls' ? [parseCall(this.#reader.held, this.#model.format.calls)] : [];
-    const rest = this.#reader.state === 'call' ? [] : this.#reader.flush();
-    const unreported = this.#tokens - this.#reportedTokens;
-    if (rest.length > 0 || unreported > 0) this.#send(rest, unreported);
+  #finish(stopReason: HostAnswer['stopReason']): HostAnswer {
+    const { state, held } = this.#reader;
+    if (stopReason === 'tool-calls')
+      this.#send([{ kind: 'tool-call', id: newCallId(), ...parseCall(held, this.#model.format.calls) }]);
+    else if (stopReason !== 'out-of-room' && state !== 'call') this.#send(this.#reader.flush());
     // The first token comes with the prompt, so the clock starts after it.
     const tokensPerSecond = perSecond(this.#tokens - 1, this.#lastTokenAt - this.#firstTokenAt);
-    return { stopReason, tokens: this.#tokens, tokensPerSecond, ...this.#read, toolCalls };
+    return { stopReason, tokens: this.#earlierTokens + this.#tokens, tokensPerSecond, ...this.#read };
   }
 }
 
-function blaming(field: keyof typeof SCHEMA_REFUSALS, useSchema: () => void): void {
+function blaming(field: keyof typeof FIELD_REFUSALS, useSchema: () => void): void {
   try {
     useSchema();
   } catch (error) {
-    throw new HeadroomError('invalid-input', `${SCHEMA_REFUSALS[field]} ${(error as Error).message}`);
+    throw new RefusalError('invalid-input', `${FIELD_REFUSALS[field]} ${(error as Error).message}`);
   }
 }
-
-export const perSecond = (count: number, ms: number): number => (count > 0 && ms > 0 ? (1000 * count) / ms : 0);

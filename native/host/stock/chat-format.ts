@@ -1,11 +1,12 @@
-import type { AnswerPart, AnswerRequest, Turn } from '../../electron/contract/answer.ts';
-import { textOf } from '../../electron/contract/chat-helpers.ts';
-import { HeadroomError } from '../../electron/contract/errors.ts';
-import type { GgufHeader } from '../../electron/models/gguf/header.ts';
+import { RefusalError } from '../../protocol/errors.ts';
+import type { ModelSource } from '../../protocol/load.ts';
+import type { Message as ChatMessage, TextPart } from '../../protocol/message.ts';
+import type { AnswerRequest } from '../../protocol/request.ts';
+import { stepsOf } from '../chat/steps.ts';
 import { endsInReasoning, findReasoningSyntax, HARMONY, type ReasoningSyntax, spellAnswer } from './reasoning.ts';
 import { ChatTemplate, type Message, type TemplateSource } from './template.ts';
 import { type CallSyntax, callMessages, describeTools, findCallSyntax, teachTools } from './tools.ts';
-import type { Vocabulary } from './vocabulary.ts';
+import type { Vocabulary } from '../chat/vocabulary.ts';
 
 /** How one model writes a conversation: its template, its reasoning and its tool calls. */
 export class ChatFormat {
@@ -15,7 +16,7 @@ export class ChatFormat {
   #calls: CallSyntax | undefined;
 
   constructor(
-    metadata: GgufHeader['metadata'],
+    metadata: ModelSource['metadata'],
     vocabulary: Vocabulary,
     EngineRenderer?: TemplateSource['EngineRenderer'],
   ) {
@@ -49,52 +50,34 @@ export class ChatFormat {
   }
 
   /** Turns whose texts can't be read as control tokens. */
-  escapeTurns(turns: Turn[]): Turn[] {
-    const { open, close } = this.reasoning;
-    const escape = (text: string): string => this.#vocabulary.escape(text, [open, close]);
-    return turns.map((turn) =>
-      turn.role === 'assistant'
-        ? {
-            ...turn,
-            parts: turn.parts.map((part) => ({ ...part, text: escape(part.text) })),
-            toolCalls: turn.toolCalls?.map((call) => this.#escapeData(call)),
-          }
-        : { ...turn, text: escape(turn.text) },
-    );
+  escapeTurns(turns: ChatMessage[]): ChatMessage[] {
+    return this.#vocabulary.escapeAll(turns, [this.reasoning.open, this.reasoning.close]);
   }
 
   /** The prompt up to where the model starts to write. */
-  render(turns: Turn[], { tools = [], reasoning }: AnswerRequest): string {
+  render(turns: ChatMessage[], { tools = [], reasoning }: AnswerRequest): string {
     const messages = turns.flatMap((turn) => this.#messages(turn));
     const variables = switches(reasoning);
-    if (tools.length > 0 && this.calls.isNative) variables.tools = describeTools(this.#escapeData(tools));
-    else if (tools.length > 0) addToSystem(messages, teachTools(this.#escapeData(tools)));
+    if (tools.length > 0 && this.calls.isNative) variables.tools = describeTools(this.#vocabulary.escapeAll(tools, []));
+    else if (tools.length > 0) addToSystem(messages, teachTools(this.#vocabulary.escapeAll(tools, [])));
     const prompt = this.#template.render(messages, variables);
     if (prompt === undefined)
-      throw new HeadroomError('invalid-input', "This model's chat template doesn't accept these messages.");
+      throw new RefusalError('invalid-input', "This model's chat template doesn't accept these messages.");
     return prompt;
   }
 
   /** What follows `prompt`: the answer so far, or with `skipsReasoning` the markers that lead straight to its text. */
-  spellOpening(prompt: string, parts: AnswerPart[], skipsReasoning: boolean): string {
+  spellOpening(prompt: string, parts: TextPart[], skipsReasoning: boolean): string {
     const escaped = parts.map((part) => ({ ...part, text: this.#vocabulary.escape(part.text, []) }));
-    const opening: AnswerPart[] = parts.length === 0 && skipsReasoning ? [{ kind: 'text', text: '' }] : escaped;
+    const opening: TextPart[] = parts.length === 0 && skipsReasoning ? [{ kind: 'text', text: '' }] : escaped;
     return spellAnswer(opening, this.reasoning, endsInReasoning(prompt, this.reasoning));
   }
 
-  #escapeData<T>(data: T): T {
-    return JSON.parse(JSON.stringify(data), (_, value) =>
-      typeof value === 'string' ? this.#vocabulary.escape(value, []) : value,
-    );
-  }
-
-  #messages(turn: Turn): Message[] {
-    if (turn.role !== 'assistant') return [{ role: turn.role, content: turn.text }];
+  #messages({ role, parts }: ChatMessage): Message[] {
     // Models are trained on histories without the reasoning of earlier answers.
-    const content = textOf(turn.parts);
-    return turn.toolCalls?.length
-      ? callMessages(content, turn.toolCalls, this.calls)
-      : [{ role: 'assistant', content }];
+    return stepsOf(parts).flatMap(({ text, calls }) =>
+      calls.length > 0 ? callMessages(text, calls, this.calls) : [{ role, content: text }],
+    );
   }
 }
 

@@ -1,4 +1,4 @@
-import type { AnswerPart } from '../../electron/contract/answer.ts';
+import type { TextPart } from '../../protocol/message.ts';
 import type { ReasoningSyntax } from './reasoning.ts';
 
 /**
@@ -36,9 +36,9 @@ export class AnswerReader {
     return this.#held;
   }
 
-  push(text: string): AnswerPart[] {
+  push(text: string): TextPart[] {
     this.#held += text;
-    const parts: AnswerPart[] = [];
+    const parts: TextPart[] = [];
     for (let before; before !== this.#state;) {
       before = this.#state;
       parts.push(...this.#advance());
@@ -47,14 +47,14 @@ export class AnswerReader {
   }
 
   /** Releases what was held back in vain, or a call that came to nothing. */
-  flush(): AnswerPart[] {
+  flush(): TextPart[] {
     if (this.#state === 'stopped' || this.#held === '') return [];
     const kind = this.#state === 'reasoning' ? 'reasoning' : 'text';
     if (this.#state === 'call') this.#state = 'text';
     return [{ kind, text: this.#take(this.#held.length) }];
   }
 
-  #advance(): AnswerPart[] {
+  #advance(): TextPart[] {
     const { open, close, textLead } = this.#rules.reasoning;
     switch (this.#state) {
       case 'start':

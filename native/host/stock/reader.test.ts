@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { appendPart } from '../../electron/contract/answer.ts';
+import { appendPart } from '../../protocol/message.ts';
 import { AnswerReader } from './reader.ts';
 import { findReasoningSyntax } from './reasoning.ts';
 

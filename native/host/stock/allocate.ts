@@ -1,6 +1,6 @@
 import type { Addon, AddonContext, AddonModel } from './addon.ts';
 import { MAX_DRAFT_TOKENS } from './drafting.ts';
-import type { CacheType, LoadOptions, MemoryBreakdown } from './protocol.ts';
+import type { CacheType, LoadOptions, MemoryBreakdown } from '../../protocol/load.ts';
 
 const GGML_TYPES: Record<CacheType, number> = { f16: 1, q8_0: 8 };
 

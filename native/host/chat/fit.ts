@@ -1,8 +1,8 @@
-import type { Turn } from '../../electron/contract/answer.ts';
+import { type Message, textMessage, textOf } from '../../protocol/message.ts';
 
 /** A chat, and what the model has written of its answer. */
 export interface Draft {
-  turns: Turn[];
+  turns: Message[];
   answer: string;
 }
 
@@ -40,10 +40,10 @@ export function fitDraft(draft: Draft, room: Room, count: Count): FittedDraft | 
   if (question?.role !== 'user') return undefined;
   const asking = (text: string): FittedDraft => ({
     ...fitted,
-    turns: fitted.turns.with(index, { ...question, text }),
+    turns: fitted.turns.with(index, textMessage('user', text)),
     questionCut: true,
   });
-  const text = shorten(question.text, (candidate) => count(asking(candidate)) <= room.wanted);
+  const text = shorten(textOf(question.parts), (candidate) => count(asking(candidate)) <= room.wanted);
   return text === '' ? undefined : asking(text);
 }
 
@@ -55,7 +55,7 @@ function dropOldTurns(draft: Draft, wanted: number, count: Count): FittedDraft {
   const target = total - Math.ceil((total - wanted) / step) * step;
 
   const starts = draft.turns.flatMap(({ role }, index) => (role === 'user' ? [index] : []));
-  const from = (choice: number): Turn[] =>
+  const from = (choice: number): Message[] =>
     draft.turns.filter(({ role }, index) => role === 'system' || index >= (starts[choice] ?? 0));
   const kept = largest(
     starts.length - 1,

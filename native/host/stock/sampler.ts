@@ -1,29 +1,6 @@
 import { randomInt } from 'node:crypto';
-import type { Sampling } from '../../electron/contract/answer.ts';
-import type { GgufHeader } from '../../electron/models/gguf/header.ts';
+import { type FullSampling, PENALTY_WINDOW_TOKENS } from '../chat/sampling.ts';
 import type { Addon, AddonContext, AddonGrammarState, AddonModel, AddonSampler, SamplerConfig } from './addon.ts';
-
-const DEFAULTS = { temperature: 0.7, topK: 40, topP: 0.95, minP: 0.05, repeatPenalty: 1 };
-const METADATA_KEYS = {
-  temperature: 'temp',
-  topK: 'top_k',
-  topP: 'top_p',
-  minP: 'min_p',
-  repeatPenalty: 'penalty_repeat',
-};
-const PENALTY_WINDOW_TOKENS = 64;
-
-export type FullSampling = Sampling & typeof DEFAULTS;
-
-/** The file's recommended sampling over Headroom's defaults. */
-export function recommendedSampling(metadata: GgufHeader['metadata']): FullSampling {
-  const recommended = Object.entries(METADATA_KEYS).flatMap(([name, key]) => {
-    const value = metadata[`general.sampling.${key}`];
-    // Files hold 32-bit floats, in which 0.6 reads as 0.6000000238.
-    return typeof value === 'number' && value >= 0 ? [[name, Number(value.toPrecision(6))] as const] : [];
-  });
-  return { ...DEFAULTS, ...Object.fromEntries(recommended) };
-}
 
 export interface SamplerParts {
   addon: Addon;

@@ -1,13 +1,12 @@
-import type { ModelTraits } from '../../electron/contract/engine.ts';
-import type { GgufHeader } from '../../electron/models/gguf/header.ts';
-import { inspectModelFile } from '../../electron/models/gguf/model-file.ts';
+import type { HostEvent } from '../../protocol/calls.ts';
+import type { LoadOptions, ModelTraits } from '../../protocol/load.ts';
+import { type FullSampling, recommendedSampling } from '../chat/sampling.ts';
 import type { Addon } from './addon.ts';
 import { createContext, loadWeights } from './allocate.ts';
 import { ChatFormat } from './chat-format.ts';
-import type { HostEvent, LoadOptions } from './protocol.ts';
-import { type FullSampling, recommendedSampling, type SamplerParts } from './sampler.ts';
+import type { SamplerParts } from './sampler.ts';
 import { Sequence } from './sequence.ts';
-import { Vocabulary } from './vocabulary.ts';
+import { Vocabulary } from '../chat/vocabulary.ts';
 
 /** Stock can't interrupt a batch, so on the CPU, where a large one gains little, it gets short ones. */
 const STOCK_CPU_SLICE_TOKENS = 64;
@@ -29,11 +28,8 @@ export async function loadModel(addon: Addon, options: LoadOptions, report: Repo
     if (Math.floor(ratio * 100) > percent) report({ type: 'loading', ratio });
     percent = Math.floor(ratio * 100);
   });
-  const [context, file] = await Promise.all([
-    createContext(addon, model, options),
-    inspectModelFile(options.modelPath),
-  ]);
-  const { metadata } = file.header;
+  const context = await createContext(addon, model, options);
+  const { metadata } = options;
   const isInterruptible = addon.headroom !== undefined || options.gpuLayers > 0;
   const sequence = new Sequence(addon, context, {
     sliceSize: Math.min(options.batchSize, options.contextSize, isInterruptible ? Infinity : STOCK_CPU_SLICE_TOKENS),
@@ -48,10 +44,10 @@ export async function loadModel(addon: Addon, options: LoadOptions, report: Repo
 }
 
 export function describeModel({ model, format, sampling }: Model): ModelTraits {
-  return { trainedContextSize: model.getTrainContextSize(), ...format.reasoningTraits, sampling };
+  return { trainedContextSize: model.getTrainContextSize(), ...format.reasoningTraits, reasoningEfforts: [], sampling };
 }
 
-function slidingWindow(metadata: GgufHeader['metadata']): number | undefined {
+function slidingWindow(metadata: LoadOptions['metadata']): number | undefined {
   const size = metadata[`${String(metadata['general.architecture'])}.attention.sliding_window`];
   return typeof size === 'number' && size > 0 ? size : undefined;
 }

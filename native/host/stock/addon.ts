@@ -3,7 +3,7 @@
  * `dist/bindings/AddonTypes.d.ts`. What is marked as patched comes from `native/patches`: stock lacks
  * those functions and ignores those options.
  */
-import type { MemoryBreakdown } from './protocol.ts';
+import type { MemoryBreakdown } from '../../protocol/load.ts';
 import type { Renderer } from './template.ts';
 
 export interface Addon {

@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { textMessage } from '../../protocol/message.ts';
 import { ChatFormat } from './chat-format.ts';
 import { Prompt } from './prompt.ts';
 
@@ -7,11 +8,12 @@ const SPELLING = {
   bosText: '',
   eosText: '',
   escape: (text) => text,
+  escapeAll: (data) => data,
   encodePrompt: (text) => text,
   encodeContinuation: () => [],
 };
 const TURNS = '{% for m in messages %}[{{ m.role }}]{{ m.content }}{% endfor %}[assistant]';
-const HELLO = [{ role: 'user', text: 'Hi' }];
+const HELLO = [textMessage('user', 'Hi')];
 
 const formatOf = (template) => new ChatFormat({ 'tokenizer.chat_template': template }, SPELLING);
 const spell = (template, request) => new Prompt({ prompt: HELLO, ...request }, formatOf(template), SPELLING).tokens;
@@ -41,7 +43,7 @@ it('opens a thought once when it goes on from one', () => {
 
 it('joins turns for a template that wants no system message and strict alternation', () => {
   const strict = `{% for m in messages %}{% if (m.role == 'user') != (loop.index0 % 2 == 0) %}{{ raise_exception('No') }}{% endif %}{% endfor %}${TURNS}`;
-  const prompt = [{ role: 'system', text: 'Be brief.' }, ...HELLO, ...HELLO];
+  const prompt = [textMessage('system', 'Be brief.'), ...HELLO, ...HELLO];
   expect(spell(strict, { prompt })).toBe('[user]Be brief.\n\nHi\n\nHi[assistant]');
 });
 
@@ -50,7 +52,7 @@ it('keeps every system message with a template that reads only the first', () =>
     '[{{ m.role }}]{{ m.content }}',
     "{% if loop.first or m.role != 'system' %}$&{% endif %}",
   );
-  const [one, two, late] = ['One', 'Two', 'Late'].map((text) => ({ role: 'system', text }));
+  const [one, two, late] = ['One', 'Two', 'Late'].map((text) => textMessage('system', text));
   const prompt = [one, two, ...HELLO, late];
   expect(spell(firstOnly, { prompt })).toBe('[system]One\n\nTwo[user]Hi\n\nLate[assistant]');
   expect(spell(TURNS, { prompt })).toBe('[system]One[system]Two[user]Hi[system]Late[assistant]');
@@ -65,7 +67,13 @@ it('presents tools by the template where it knows them, and else in a system mes
   const native =
     '{% for t in tools or [] %}[tool]{{ t.function.name }}{% endfor %}{% for m in messages %}[{{ m.role }}]{{ m.content }}' +
     '{% for c in m.tool_calls or [] %}[TOOL_CALLS]{{ c.function.name }}[ARGS]{{ c.function.arguments | tojson }}{% endfor %}{% endfor %}';
-  const called = { role: 'assistant', parts: [], toolCalls: [{ name: 'add', arguments: { n: 1 }, result: '2' }] };
+  const called = {
+    role: 'assistant',
+    parts: [
+      { kind: 'tool-call', id: 'a', name: 'add', arguments: '{"n":1}' },
+      { kind: 'tool-result', callId: 'a', text: '2' },
+    ],
+  };
   const request = { prompt: [...HELLO, called], tools: [{ name: 'add' }] };
   expect(spell(native, request)).toBe('[tool]add[user]Hi[assistant][TOOL_CALLS]add[ARGS]{"n": 1}[tool]2');
   expect(spell(TURNS, request)).toMatch(/^\[system\]You can call.*"add".*\[user\]<tool_response>\n2\n/s);

@@ -1,4 +1,4 @@
-import { HeadroomError } from '../../electron/contract/errors.ts';
+import { RefusalError } from '../../protocol/errors.ts';
 
 export interface Bounds {
   minimum?: number;
@@ -29,7 +29,7 @@ export function numbersWithin(type: 'integer' | 'number', bounds: Bounds): strin
   const wholeParts = [...magnitudes(floor, ceiling - 1), ...magnitudes(-ceiling, -floor - 1).map(negative)];
   const fractions = wholeParts.map((whole) => `${whole} ${NONZERO_FRACTION}`);
   const choices = type === 'integer' ? integers : [...integers.map((integer) => `${integer} ".0"?`), ...fractions];
-  if (choices.length === 0) throw new HeadroomError('invalid-input', `No ${type} is within the schema's limits.`);
+  if (choices.length === 0) throw new RefusalError('invalid-input', `No ${type} is within the schema's limits.`);
   return choices;
 }
 

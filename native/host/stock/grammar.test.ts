@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
-import { root } from '../../scripts/lib/paths.js';
-import { stockFolder } from '../locate.ts';
-import { openEngine } from './engine.ts';
+import { root } from '../../../scripts/lib/paths.js';
+import { stockFolder } from '../../locate.ts';
+import { openEngine } from '../engine.ts';
 import { GrammarBuilder } from './grammar.ts';
 
 const { addon } = await openEngine(stockFolder(root), 'cpu');

@@ -1,36 +1,35 @@
-import type { AnswerRequest } from '../../electron/contract/answer.ts';
-import type { Gpu } from '../../electron/contract/hardware.ts';
-import { MIB } from '../../electron/contract/units.ts';
+import type { AnswerRequest } from '../../protocol/request.ts';
+import type { Gpu } from '../../protocol/hardware.ts';
 import type { Addon } from './addon.ts';
-import { perSecond } from './answer.ts';
+import { type Job, perSecond } from '../job.ts';
 import { generate } from './generate.ts';
-import type { Model, Report } from './model.ts';
+import type { Model } from './model.ts';
 import { Prompt } from './prompt.ts';
-import type { HostCalls } from './protocol.ts';
+import type { HostCalls } from '../../protocol/calls.ts';
 import { Sampler } from './sampler.ts';
 
 const RANKED_TOKENS = 20;
 const TIMING_TEXT = 'A river starts as rain on high ground, gathers into streams, and carries sand down to the sea. ';
 /** Larger than a desktop processor's caches. */
-const COPY_BYTES = 128 * MIB;
+const COPY_BYTES = 128 * 2 ** 20;
 
 export async function rankNextTokens(
   model: Model,
   request: AnswerRequest,
-  report: Report,
+  { report, signal }: Job,
 ): ReturnType<HostCalls['nextTokens']> {
   const { tokens } = new Prompt(request, model.format, model.vocabulary).fit(model.options.contextSize);
   using sampler = new Sampler(model, { temperature: 1, topK: RANKED_TOKENS, topP: 1, minP: 0, repeatPenalty: 1 });
   model.sequence.clear();
   return await sampler.rank(
-    await model.sequence.read(tokens, { onProgress: (ratio) => report({ type: 'reading', ratio }) }),
+    await model.sequence.read(tokens, { signal, onProgress: (ratio) => report({ type: 'reading', ratio }) }),
   );
 }
 
 export async function timeModel(
   model: Model,
   size: { promptTokens: number; tokens: number },
-  report: Report,
+  { report, signal }: Job,
 ): ReturnType<HostCalls['time']> {
   const { sequence, options } = model;
   const words = model.vocabulary.encodeText(TIMING_TEXT);
@@ -41,6 +40,7 @@ export async function timeModel(
 
   const startedAt = performance.now();
   const output = await sequence.read(prompt, {
+    signal,
     isReusable: false,
     onProgress: (ratio) => report({ type: 'reading', ratio }),
   });
@@ -48,8 +48,8 @@ export async function timeModel(
   const tokens = generate({ ...options, sequence, sampler, output });
   await tokens.next();
   let count = 0;
-  for (; count < size.tokens && !(await tokens.next()).done; count++)
-    report({ type: 'part', part: { kind: 'text', text: '' }, tokens: 1 });
+  for (; count < size.tokens && !signal.aborted && !(await tokens.next()).done; count++)
+    report({ type: 'written', parts: [], tokens: [] });
   return {
     tokensPerSecond: perSecond(count, performance.now() - readAt),
     promptTokensPerSecond: perSecond(length, readAt - startedAt),
