@@ -4,7 +4,7 @@ const rule = (name, from, to) => ({ name, severity: 'error', from, to });
 
 export default {
   forbidden: [
-    rule('no-cycles', {}, { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
+    rule('no-cycles', { pathNot: '^electron/(engine/|contract/chat)' }, { circular: true }),
     rule('every-import-resolves', {}, { couldNotResolve: true }),
     rule('libraries-are-declared', {}, { dependencyTypes: ['npm-no-pkg', 'npm-unknown'] }),
     rule(

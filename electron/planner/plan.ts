@@ -1,9 +1,10 @@
 import type { MemoryUse } from '../../native/protocol/load.ts';
 import { totalBytes } from './buffers.ts';
 import { CONTEXT_STEP, contextLimit } from './context.ts';
+import { reasonsFor } from './explain.ts';
 import { tensorPatterns, unpackModel } from './layout.ts';
 import { sum } from './numbers.ts';
-import { type ReasonOf, reasonsFor } from './reasons.ts';
+import type { ReasonOf } from './reasons.ts';
 import { refuseLayers, refuseModel, refuseSettings } from './refusals.ts';
 import { type Candidate, fits, ramCeilingBytes, search } from './search.ts';
 import { tokenSeconds } from './speed.ts';

@@ -1,0 +1,125 @@
+import { wantedContextSize } from './context.ts';
+import { sum } from './numbers.ts';
+import { placesTensors } from './placement.ts';
+import type { Reason, ReasonOf } from './reasons.ts';
+import { type Candidate, USUAL_BATCH_SIZE } from './search.ts';
+import { splitInputLimit, splitInputsNeeded } from './split-inputs.ts';
+import { gpuTargets, sharesSystemMemory } from './targets.ts';
+import type { PlanInput } from './types.ts';
+
+const when = (condition: unknown, reason: Reason): Reason[] => (condition ? [reason] : []);
+
+function whyCpu(input: PlanInput): ReasonOf<'cpu'>['why'] {
+  const { settings, restrictions, hardware, tuning } = input;
+  if (settings.backend === 'cpu' || settings.gpuLayers === 0) return 'chosen';
+  if (restrictions.cpuOnly || restrictions.maxGpuLayers === 0) return 'after-crash';
+  if (gpuTargets(input).length > 0) return 'no-room';
+  if (restrictions.excludedBackends?.length) return 'after-crash';
+  if (tuning?.backend === 'cpu') return 'tuned';
+  return hardware.gpus.length > 0 ? 'software-only' : 'no-gpu';
+}
+
+function deviceReasons({ setup: { input, target } }: Candidate): Reason[] {
+  const { excludedBackends = [] } = input.restrictions;
+  return [
+    target.kind === 'cpu'
+      ? { code: 'cpu', why: whyCpu(input) }
+      : { code: 'gpu', backend: target.backend, names: target.cards.map(({ gpu }) => gpu.name) },
+    ...input.hardware.failedProbes.map(({ backend }): Reason => ({ code: 'probe-failed', backend })),
+    ...when(excludedBackends.length > 0, { code: 'backends-excluded', backends: excludedBackends }),
+  ];
+}
+
+function layerReasons({ setup: { input, model }, layout }: Candidate): Reason[] {
+  if (layout.mode !== 'partial') return when(layout.mode === 'full', { code: 'all-fits' });
+  const { gpuLayers } = layout;
+  const { totalLayers } = model;
+  const chosen = input.settings.gpuLayers;
+  const wasCut = gpuLayers === input.restrictions.maxGpuLayers || chosen !== undefined;
+  const why = gpuLayers === chosen ? 'chosen' : wasCut ? 'after-crash' : 'fit';
+  const moved = Map.groupBy(layout.inRam, ({ isExpert }) => (isExpert ? 'experts' : 'feed-forward'));
+  return [
+    ...when(gpuLayers < totalLayers, { code: 'layers', why, gpuLayers, totalLayers }),
+    ...[...moved].map(([kind, tensors]): Reason => {
+      const blocks = new Set(tensors.map(({ block }) => block)).size;
+      return { code: 'tensors-in-ram', kind, blocks, bytes: sum(tensors.map(({ bytes }) => bytes)) };
+    }),
+    ...when(chosen === undefined && !placesTensors(input), { code: 'whole-layers-only' }),
+  ];
+}
+
+function splitReasons({ setup: { input, model }, layout }: Candidate): Reason[] {
+  const { limit, grows } = splitInputLimit(input);
+  const isExceeded = splitInputsNeeded(model, layout) > limit;
+  const isSplit = layout.firstGpuBlock > 0 && gpuTargets(input).length > 0;
+  const mayOverflow = model.perLayerInputValues > 0 || input.restrictions.splitInputLimit !== undefined;
+  return when(!grows && isSplit && mayOverflow, { code: 'split-limit', limit, isExceeded });
+}
+
+function gpuMemoryReasons({ setup: { input, target }, footprint }: Candidate): Reason[] {
+  if (target.kind === 'cpu') return [];
+  const reserveBytes = sum(target.cards.map((card) => card.reserveBytes));
+  const marginBytes = sum(target.cards.map((card) => card.marginBytes));
+  const pastFreeBytes = sum(footprint.cardBytes) - sum(target.cards.map(({ gpu }) => gpu.freeBytes));
+
+  const keepsRoom = marginBytes > 0 && input.settings.gpuLayers === undefined;
+  return [
+    ...when(pastFreeBytes > 0, { code: 'past-free-vram', bytes: pastFreeBytes }),
+
+    ...when(sharesSystemMemory(target), { code: 'shared-memory' }),
+    ...when(keepsRoom, { code: 'vram-kept', reserveBytes, marginBytes }),
+  ];
+}
+
+function whyContext(input: PlanInput, tokens: number): ReasonOf<'context'>['why'] {
+  if (tokens < wantedContextSize(input)) return 'memory';
+  if (tokens === input.settings.contextSize) return 'chosen';
+  if (tokens === input.costs.trainedContextSize) return 'model-limit';
+  if (tokens === input.restrictions.maxContextSize) return 'after-crash';
+  return tokens > wantedContextSize({ ...input, neededContextSize: 0 }) ? 'grown' : 'usual';
+}
+
+function whyBatch({ costs }: PlanInput, batchSize: number, contextSize: number): ReasonOf<'batch'>['why'] {
+  if (costs.isEmbedding) return 'whole-text';
+  if (batchSize > USUAL_BATCH_SIZE) return 'larger';
+  return batchSize < Math.min(USUAL_BATCH_SIZE, contextSize) ? 'smaller' : 'usual';
+}
+
+function loadReasons({ setup: { input, model, target, sizing }, load }: Candidate): Reason[] {
+  const { contextSize, batchSize } = sizing;
+  const mappedWay = target.backend === 'metal' && target.kind !== 'cpu' ? 'mapped-for-gpu' : 'mapped';
+  return [
+    { code: 'context', why: whyContext(input, contextSize), tokens: contextSize },
+    ...when(sizing.cacheType === 'q8_0', { code: 'quantized-cache' }),
+    { code: 'batch', why: whyBatch(input, batchSize, contextSize), tokens: batchSize },
+    { code: 'load', way: load.mmap ? mappedWay : 'copied' },
+    ...when(load.lazyTensors, { code: 'lazy-tensors', bytes: model.lazyBytes }),
+  ];
+}
+
+function inputReasons({ settings: { vramMiB, ramMiB }, restrictions, costs, tuning = {} }: PlanInput): Reason[] {
+  const names = Object.keys(restrictions.switches ?? {});
+  return [
+    ...when(vramMiB !== undefined, { code: 'ceiling', memory: 'vram', mebibytes: vramMiB ?? 0 }),
+    ...when(ramMiB !== undefined, { code: 'ceiling', memory: 'ram', mebibytes: ramMiB ?? 0 }),
+    ...when(restrictions.noFlashAttention, { code: 'no-flash-attention' }),
+    ...when(restrictions.noDrafting, { code: 'no-drafting' }),
+    ...when(names.length > 0, { code: 'switches', names }),
+    ...when(Object.keys(tuning).length > 0, { code: 'tuned' }),
+    ...when(costs.estimated, { code: 'estimated' }),
+  ];
+}
+
+export function reasonsFor(candidate: Candidate, threads: ReasonOf<'threads'>): Reason[] {
+  const missingBytes = candidate.missingRamBytes;
+  return [
+    ...when(missingBytes > 0, { code: 'forced', missingBytes }),
+    ...deviceReasons(candidate),
+    ...layerReasons(candidate),
+    ...splitReasons(candidate),
+    ...gpuMemoryReasons(candidate),
+    ...loadReasons(candidate),
+    threads,
+    ...inputReasons(candidate.setup.input),
+  ];
+}
