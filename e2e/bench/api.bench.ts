@@ -12,7 +12,7 @@ import { medianOfRounds, printHeading, printRow, times } from './support/figures
 
 const [rounds = '5', threads = String(availableParallelism())] = process.argv.slice(2);
 const CONTEXT = '2048';
-const program = await engineServer(locateRuntime().engine);
+const program = await engineServer(locateRuntime().engine, 'cpu');
 
 /** From the first piece to the last. A seed keeps Headroom from drafting, which its peers don't do either. */
 async function tokensPerSecond(client: OpenAI, model: string, maxTokens: number): Promise<number> {

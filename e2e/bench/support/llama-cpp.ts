@@ -41,6 +41,14 @@ export interface Programs {
 export const cxx = (flags: string[], cwd: string): Promise<unknown> =>
   run('c++', ['-std=c++17', '-s', ...INCLUDES, ...flags], { cwd });
 
+export function onLibraries(engine: EngineInstall, backend: Backend): Programs['options'] {
+  const libraries = findBinaries(engine.folder, backend);
+  if (process.platform !== 'linux' || !libraries) throw new Error(`This needs Linux, and an engine for ${backend}.`);
+  const env = { ...process.env, LD_LIBRARY_PATH: [libraries, process.env.LD_LIBRARY_PATH].join(':') };
+  // ggml looks for its backends in the working folder.
+  return { cwd: libraries, env };
+}
+
 /** Has `compile` link programs to the engine's libraries, once for each version of llama.cpp. */
 export async function buildOnEngine(
   name: string,
@@ -48,8 +56,8 @@ export async function buildOnEngine(
   backend: Backend,
   compile: (build: Build) => Promise<void>,
 ): Promise<Programs> {
-  const libraries = findBinaries(engine.folder, backend);
-  if (process.platform !== 'linux' || !libraries) throw new Error(`This needs Linux, and an engine for ${backend}.`);
+  const options = onLibraries(engine, backend);
+  const libraries = options.cwd;
   const linked = (await readdir(libraries)).filter((file) => /^lib(llama|ggml\.|ggml-base)/.test(file));
   const link = [`-L${libraries}`, `-Wl,-rpath-link,${libraries}`, ...linked.map((file) => `-l:${file}`)];
   const folder = await cachedFolder(name, [engine.manifest.llamaCppVersion, backend], async (empty) => {
@@ -58,9 +66,7 @@ export async function buildOnEngine(
     await compile({ folder: empty, cwd, link });
     await rm(cwd, { recursive: true });
   });
-  const env = { ...process.env, LD_LIBRARY_PATH: [libraries, process.env.LD_LIBRARY_PATH].join(':') };
-  // ggml looks for its backends in the working folder.
-  return { folder, options: { cwd: libraries, env } };
+  return { folder, options };
 }
 
 async function checkOut(cwd: string): Promise<void> {
