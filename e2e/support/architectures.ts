@@ -94,6 +94,44 @@ export function gemma4(sizes: Sizes): Layout {
   });
 }
 
+/** Granite 4's hybrid: most blocks are Mamba 2, with a recurrent state in place of a cache. */
+export function graniteHybrid(sizes: Sizes): Layout {
+  const { layers, width } = sizes;
+  const [inner, state, kernel] = [2 * width, 128, 4];
+  const stateHeads = inner / 64;
+  const convolved = inner + 2 * state;
+  const attends = Array.from({ length: layers }, (_, layer) => layer % 10 === 5);
+  const mamba = {
+    ssm_in: [width, inner + convolved + stateHeads],
+    ssm_conv1d: [kernel, convolved],
+    ssm_norm: [inner],
+    ssm_out: [inner, width],
+  };
+  const whole = layout('granitehybrid', sizes, {
+    settings: {
+      'attention.head_count_kv': typed(
+        'i32',
+        attends.map((has) => (has ? sizes.kvHeads : 0)),
+      ),
+      'ssm.conv_kernel': kernel,
+      'ssm.inner_size': inner,
+      'ssm.state_size': state,
+      'ssm.time_step_rank': stateHeads,
+      'ssm.group_count': 1,
+    },
+    shared: {},
+    block: (layer) => ({
+      ...(attends[layer] ? { ...queries(sizes), ...keysAndValues(sizes) } : mamba),
+      ...feedForward(sizes),
+    }),
+  });
+  const perHead = { 'ssm_dt.bias': [stateHeads], ssm_a: [1, stateHeads], ssm_d: [1, stateHeads] };
+  const unweighted = attends.flatMap((has, layer) =>
+    has ? [] : Object.entries(perHead).map(([name, dims]) => ({ name: `blk.${layer}.${name}`, dims })),
+  );
+  return { ...whole, tensors: [...whole.tensors, ...unweighted] };
+}
+
 function layout(
   architecture: string,
   sizes: Sizes,

@@ -12,7 +12,7 @@ export const STOCK_ENGINE = assumeManifest(PINNED_VERSION, 'any');
 export const OLD_ENGINE = assumeManifest('3.19.1', 'any');
 export const PATCHED_ENGINE: EngineManifest = {
   ...STOCK_ENGINE,
-  features: PATCHED_FEATURES,
+  features: [...new Set([...PATCHED_FEATURES, 'serving-core' as const])],
   splitInputs: { limit: 128, grows: true },
 };
 

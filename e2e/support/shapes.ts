@@ -1,7 +1,7 @@
 // Models with a published model's tensor shapes and random weights: they take its memory and time, and say nonsense.
 // As a program: node e2e/support/shapes.ts SHAPE [OUT.gguf]
 import { createCipheriv } from 'node:crypto';
-import { gemma4, type Layout, llama, qwen3Moe } from './architectures.ts';
+import { gemma4, graniteHybrid, type Layout, llama, qwen3Moe } from './architectures.ts';
 import { cachedGguf, type Gguf, type Metadata, type Tensor, withMetadata, writeGguf } from './gguf.ts';
 import { BASE_TOKENS, chatTokenizer, END_TOKEN, TOKEN_TYPE } from './vocabulary.ts';
 
@@ -20,6 +20,7 @@ const SHAPES = {
     context: 131_072,
   }),
   'gemma4-e4b-thin': gemma4({ ...THIN, layers: 42, heads: 2, kvHeads: 1, headSize: 256, context: 8192 }),
+  'granite-hybrid-thin': graniteHybrid({ ...THIN, layers: 40, width: 768, heads: 12, kvHeads: 4, context: 8192 }),
   'llama-1b': llama({ ...LLAMA_3, layers: 16, width: 2048, feedForward: 8192, headSize: 64 }),
   'llama-8b': llama({ ...LLAMA_3, layers: 32, width: 4096, feedForward: 14_336, headSize: 128 }),
   'llama-thin': llama({ ...THIN, layers: 4 }),
@@ -72,7 +73,10 @@ export function shapeGguf(shape: Shape): Gguf {
 
 function randomTensor({ name, dims }: Layout['tensors'][number], index: number): Tensor {
   if (dims.length === 1) return { name, dims, type: 'f32', data: (bytes) => [new Float32Array(bytes / 4).fill(1)] };
-  if (name.includes('ffn_gate_inp')) {
+  // A recurrent state has to fade, or it overflows.
+  if (name.endsWith('ssm_a'))
+    return { name, dims, type: 'f32', data: (bytes) => [new Float32Array(bytes / 4).fill(-1)] };
+  if (/ffn_gate_inp|ssm_conv1d|ssm_d$/.test(name)) {
     const weights = (bytes: number) => Float32Array.from(noise(bytes / 4, index), (byte) => (byte - 127.5) / 1280);
     return { name, dims, type: 'f32', data: (bytes) => [weights(bytes)] };
   }

@@ -23,6 +23,8 @@ export interface PlanView {
   gpuLayers: number;
   totalLayers: number;
   contextSize: number;
+  /** How many requests may run at once. Crash reports from version 0.1.0 lack it. */
+  slots?: number;
   batchSize: number;
   threads: number;
   splitInputs: { needed: number; limit: number };

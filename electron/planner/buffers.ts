@@ -1,6 +1,7 @@
 import type { CacheType, MemoryUse } from '../../native/protocol/load.ts';
 import { CONTEXT_STEP } from './context.ts';
 import { type Block, borrowers, isWithin, type Layout, type Model, type Sizing } from './layout.ts';
+import type { BlockCosts } from './model-costs.ts';
 import { roundUp, sum } from './numbers.ts';
 
 /** What the engine allocates, as its dry run reports it. */
@@ -16,14 +17,28 @@ const LIMITED_OUTPUTS = 8;
 
 export const totalBytes = (use: MemoryUse): number => use.modelBytes + use.contextBytes + use.computeBytes;
 
-function cacheBytes(block: Block, { contextSize, batchSize, cacheType }: Sizing): number {
-  const tokens = roundUp(Math.min(contextSize, (block.windowTokens ?? Infinity) + batchSize), CONTEXT_STEP);
-  return tokens * block.cacheValuesPerToken * CACHE_VALUE_BYTES[cacheType];
+/** The slots share one cache, but each keeps a window of its own in it. */
+function cacheTokens({ windowTokens = Infinity }: BlockCosts, { contextSize, slots, batchSize }: Sizing): number {
+  return roundUp(Math.min(contextSize, windowTokens * slots + batchSize), CONTEXT_STEP);
 }
+
+const tokenBytes = (block: Block, { cacheType }: Sizing): number =>
+  block.cacheValuesPerToken * CACHE_VALUE_BYTES[cacheType];
+
+const cacheBytes = (block: Block, sizing: Sizing): number => cacheTokens(block, sizing) * tokenBytes(block, sizing);
 
 function contextBytes(blocks: Block[], sizing: Sizing): number {
   const own = (block: Block): number => (block.cacheOwner === undefined ? cacheBytes(block, sizing) : 0);
-  return sum(blocks.map((block) => own(block) + (block.stateBytes ?? 0)));
+  return sum(blocks.map((block) => own(block) + (block.stateBytes ?? 0) * sizing.slots));
+}
+
+/** A copy of what one slot can't take back: the tokens within each sliding window, and each recurrent state. */
+export function checkpointBytes({ blocks }: Model, sizing: Sizing): number {
+  const windowBytes = (block: Block): number =>
+    block.cacheOwner === undefined
+      ? Math.min(block.windowTokens ?? 0, sizing.contextSize) * tokenBytes(block, sizing)
+      : 0;
+  return sum(blocks.map((block) => windowBytes(block) + (block.stateBytes ?? 0)));
 }
 
 /** The room reserved for scores over the vocabulary. */
@@ -33,8 +48,12 @@ export function outputBytes(model: Model, sizing: Sizing, limitsOutputs: boolean
 }
 
 /** The attention mask and the embeddings of one batch. */
-function inputBytes(model: Model, { contextSize, batchSize, flashAttention }: Sizing): number {
-  const maskBytes = contextSize * (flashAttention === 'off' ? FLOAT_BYTES : 2);
+function inputBytes(model: Model, sizing: Sizing): number {
+  const { contextSize, batchSize, flashAttention } = sizing;
+  const addedBySlots = (block: BlockCosts): number =>
+    cacheTokens(block, sizing) - cacheTokens(block, { ...sizing, slots: 1 });
+  const maskedTokens = contextSize + Math.max(0, ...model.blockKinds.map(addedBySlots));
+  const maskBytes = maskedTokens * (flashAttention === 'off' ? FLOAT_BYTES : 2);
   const values = 2 * model.hiddenValues + model.perLayerInputValues * model.blocks.length;
   return batchSize * (maskBytes + values * FLOAT_BYTES);
 }

@@ -1,7 +1,9 @@
 import type { MemoryBreakdown, MemoryUse } from '../../native/protocol/load.ts';
 import type { Buffers } from './buffers.ts';
+import type { Layout, Sizing } from './layout.ts';
 import type { Correction, ModelCosts } from './model-costs.ts';
 import { minBy, sum } from './numbers.ts';
+import type { Target } from './targets.ts';
 import type { Plan } from './types.ts';
 
 type Scales = Correction['vram'];
@@ -15,8 +17,21 @@ const UNMEASURED_SCALE = 1.05;
 /** From the trait that changes the error least to the one that changes it most. */
 const TRAITS = ['gpuLayers', 'contextSize', 'cacheType', 'batchSize', 'mode', 'flashAttention', 'backend'] as const;
 
-function distance(a: Subject, b: Subject): number {
-  return sum(TRAITS.map((trait, rank) => (a[trait] === b[trait] ? 0 : 2 ** rank)));
+/** Within this much of the formulas' figure, a measured cache shows that they know the architecture. */
+const CACHE_TOLERANCE = 0.005;
+
+/** Only then is it known how the cache grows with the slots, so that one dry run speaks for any number of them. */
+const confirmsFormulas = ({ vram, ram }: Correction): boolean =>
+  [vram, ram].every(({ context }) => Math.abs(context - 1) <= CACHE_TOLERANCE);
+
+const holdsForSlots = (correction: Correction, slots: number): boolean =>
+  correction.slots === slots || confirmsFormulas(correction);
+
+function distance(correction: Correction, subject: Subject): number {
+  const ofTraits = sum(TRAITS.map((trait, rank) => (correction[trait] === subject[trait] ? 0 : 2 ** rank)));
+  if (holdsForSlots(correction, subject.slots)) return ofTraits;
+  // A dry run with more slots errs on the safe side.
+  return ofTraits + 2 ** TRAITS.length * (correction.slots > subject.slots ? 1 : 2);
 }
 
 /** The stock engine counts its compute buffers as context. */
@@ -35,14 +50,26 @@ function scalesBetween(estimate: MemoryUse, reported: MemoryUse, floor: Scales =
   };
 }
 
-function subjectOf({ engineBackend, mode, load }: Plan): Subject {
-  const { flashAttention, cacheType, batchSize, contextSize, gpuLayers } = load;
-  return { backend: engineBackend, mode, flashAttention, cacheType, batchSize, contextSize, gpuLayers };
+export function subjectOf(
+  { target, sizing }: { target: Target; sizing: Sizing },
+  { mode, gpuLayers }: Layout,
+): Subject {
+  return { backend: target.backend, mode, gpuLayers, ...sizing };
+}
+
+function subjectOfPlan({ engineBackend, mode, load }: Plan): Subject {
+  const { flashAttention, cacheType, batchSize, contextSize, gpuLayers, slots } = load;
+  return { backend: engineBackend, mode, flashAttention, cacheType, batchSize, contextSize, gpuLayers, slots };
+}
+
+/** Where the formulas have proved wrong, the lone user's plan is measured before slots are added to it. */
+export function awaitsLoneDryRun({ corrections = [] }: ModelCosts, lone: Subject): boolean {
+  return !corrections.every(confirmsFormulas) && !corrections.some((correction) => distance(correction, lone) === 0);
 }
 
 /** Whether these costs already hold a dry run of such a plan. */
 export function isMeasured({ corrections = [] }: ModelCosts, plan: Plan): boolean {
-  return corrections.some((correction) => distance(correction, subjectOf(plan)) === 0);
+  return corrections.some((correction) => distance(correction, subjectOfPlan(plan)) === 0);
 }
 
 /**
@@ -50,9 +77,9 @@ export function isMeasured({ corrections = [] }: ModelCosts, plan: Plan): boolea
  * and the same ratios for those like it. Figures for one plan only ever rise, so planning and measuring settle.
  */
 export function correctCosts(costs: ModelCosts, plan: Plan, measured: MemoryBreakdown): ModelCosts {
-  const subject = subjectOf(plan);
+  const subject = subjectOfPlan(plan);
   const known = costs.corrections ?? [];
-  const earlier = known.find((correction) => distance(correction, subject) === 0);
+  const earlier = known.find((correction) => correction.slots === subject.slots && distance(correction, subject) === 0);
   const extraBytes = measured.vram.modelBytes - plan.estimate.vram.modelBytes;
   const correction = {
     ...subject,
@@ -75,7 +102,9 @@ function scaled(use: MemoryUse, scales: Scales, computeScale: number, extraWeigh
 
 export function applyCorrections({ corrections = [] }: ModelCosts, subject: Subject, estimate: Buffers): Buffers {
   const alike = corrections.filter(({ mode }) => (mode === 'cpu') === (subject.mode === 'cpu'));
-  const nearest = minBy(alike.toReversed(), (correction) => distance(correction, subject));
+  // What slots may have added never counts against a lone user.
+  const usable = alike.filter((correction) => subject.slots > 1 || holdsForSlots(correction, 1));
+  const nearest = minBy(usable.toReversed(), (correction) => distance(correction, subject));
   if (!nearest) return estimate;
   const isExact = distance(nearest, subject) === 0;
   const computeScale = isExact ? 1 : UNMEASURED_SCALE;

@@ -34,8 +34,8 @@ test('Llama 3 8B takes 1 GiB of cache at 8192 tokens', () => {
 });
 
 test('Gemma 4 caches only a window in most blocks, and nothing in those that share', () => {
-  // Four blocks of 8192 tokens and twenty of 1024.
-  expect(cpuEstimate(shapeCosts('gemma4-e4b')).contextBytes).toBe((128 + 40) * MIB);
+  // Four blocks of 8192 tokens and twenty of four windows and a batch.
+  expect(cpuEstimate(shapeCosts('gemma4-e4b')).contextBytes).toBe((128 + 100) * MIB);
   expect(
     blocksOf(shapeCosts('gemma4-e4b'))
       .slice(40)

@@ -1,4 +1,6 @@
+import { MAX_SLOTS } from '../../native/protocol/load.ts';
 import { wantedContextSize } from './context.ts';
+import { hasServingCore, type Setup } from './footprint.ts';
 import { sum } from './numbers.ts';
 import { placesTensors } from './placement.ts';
 import type { Reason, ReasonOf } from './reasons.ts';
@@ -85,12 +87,19 @@ function whyBatch({ costs }: PlanInput, batchSize: number, contextSize: number):
   return batchSize < Math.min(USUAL_BATCH_SIZE, contextSize) ? 'smaller' : 'usual';
 }
 
-function loadReasons({ setup: { input, model, target, sizing }, load }: Candidate): Reason[] {
+function whySlots(setup: Setup): ReasonOf<'slots'>['why'] {
+  if (!hasServingCore(setup)) return 'engine';
+  return setup.sizing.slots < MAX_SLOTS ? 'memory' : 'most';
+}
+
+function loadReasons({ setup, load }: Candidate): Reason[] {
+  const { input, model, target, sizing } = setup;
   const { contextSize, batchSize } = sizing;
   const mappedWay = target.backend === 'metal' && target.kind !== 'cpu' ? 'mapped-for-gpu' : 'mapped';
   return [
     { code: 'context', why: whyContext(input, contextSize), tokens: contextSize },
     ...when(sizing.cacheType === 'q8_0', { code: 'quantized-cache' }),
+    { code: 'slots', why: whySlots(setup), slots: sizing.slots },
     { code: 'batch', why: whyBatch(input, batchSize, contextSize), tokens: batchSize },
     { code: 'load', way: load.mmap ? mappedWay : 'copied' },
     ...when(load.lazyTensors, { code: 'lazy-tensors', bytes: model.lazyBytes }),

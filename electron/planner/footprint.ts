@@ -1,8 +1,8 @@
-import type { LoadOptions, MemoryUse } from '../../native/protocol/load.ts';
+import { CHECKPOINTS_PER_SLOT, type LoadOptions, type MemoryUse } from '../../native/protocol/load.ts';
 import type { Backend } from '../contract/hardware.ts';
 import { MIB } from '../contract/units.ts';
-import { type Buffers, estimateBuffers, outputBytes, totalBytes, workBytes } from './buffers.ts';
-import { applyCorrections } from './corrections.ts';
+import { type Buffers, checkpointBytes, estimateBuffers, outputBytes, totalBytes, workBytes } from './buffers.ts';
+import { applyCorrections, subjectOf } from './corrections.ts';
 import { driverVramBytes } from './driver-memory.ts';
 import type { Layout, Model, Sizing } from './layout.ts';
 import { sum } from './numbers.ts';
@@ -46,11 +46,12 @@ const LAZY_BYTES_PER_TOKEN = 64 * 1024;
 
 const limitsOutputs = ({ input }: Setup): boolean => input.engine.features.includes('output-limit');
 
+export const hasServingCore = ({ input }: Setup): boolean => input.engine.features.includes('serving-core');
+
 export function footprintOf(setup: Setup, layout: Layout): Footprint {
   const { model, target, sizing } = setup;
   const estimate = estimateBuffers(model, sizing, layout, limitsOutputs(setup));
-  const subject = { backend: target.backend, mode: layout.mode, gpuLayers: layout.gpuLayers, ...sizing };
-  const buffers = applyCorrections(model, subject, estimate);
+  const buffers = applyCorrections(model, subjectOf(setup, layout), estimate);
   const driverBytes = target.cards.map(({ gpu }) => driverVramBytes(gpu, model, sizing));
   const cardBytes = buffers.cards.map((use, card) => Math.ceil(totalBytes(use) + (driverBytes[card] ?? 0)));
   return { estimate, buffers, cardBytes };
@@ -59,6 +60,12 @@ export function footprintOf(setup: Setup, layout: Layout): Footprint {
 function processBytes({ model, target }: Setup): number {
   const driverBytes = target.kind === 'software' ? SOFTWARE_DRIVER_BYTES : 0;
   return PROCESS_BYTES[target.backend] + driverBytes + model.vocabularySize * BYTES_PER_VOCABULARY_ENTRY;
+}
+
+function allCheckpointBytes(setup: Setup): number {
+  const { model, sizing } = setup;
+  if (!hasServingCore(setup) || model.isEmbedding) return 0;
+  return sizing.slots * CHECKPOINTS_PER_SLOT * checkpointBytes(model, sizing);
 }
 
 /** On the CPU, room reserved for outputs that are never asked for is never touched, and so takes no memory. */
@@ -78,7 +85,8 @@ export function ramUseOf(setup: Setup, { buffers, cardBytes }: Footprint, load: 
   const { model, target, sizing } = setup;
   const { ram } = buffers;
   const sharedBytes = sharesSystemMemory(target) ? sum(cardBytes) : 0;
-  const fixedBytes = processBytes(setup) + ram.contextBytes + touchedComputeBytes(setup, ram) + sharedBytes;
+  const contextBytes = ram.contextBytes + allCheckpointBytes(setup);
+  const fixedBytes = processBytes(setup) + contextBytes + touchedComputeBytes(setup, ram) + sharedBytes;
   const onDiskBytes = load.lazyTensors ? model.lazyBytes : 0;
   const lazyReadBytes = Math.min(onDiskBytes, sizing.contextSize * LAZY_BYTES_PER_TOKEN);
   if (!load.mmap) {

@@ -25,7 +25,7 @@ export interface Model extends ModelCosts {
 }
 
 /** The sizes that a context is created with. */
-export type Sizing = Pick<LoadOptions, 'contextSize' | 'batchSize' | 'cacheType' | 'flashAttention'>;
+export type Sizing = Pick<LoadOptions, 'contextSize' | 'slots' | 'batchSize' | 'cacheType' | 'flashAttention'>;
 
 /** Where the weights lie. The engine fills GPUs from the output layer backwards. */
 export interface Layout {

@@ -14,7 +14,7 @@ const blockSchema = z.object({
   windowTokens: amount.optional(),
   /** The earlier block whose cache it reads, having none of its own. */
   cacheOwner: z.int().min(0).optional(),
-  /** The state of a recurrent block, which doesn't grow with the context. */
+  /** The state of a recurrent block for one slot, which doesn't grow with the context. */
   stateBytes: amount.optional(),
 });
 export type BlockCosts = z.infer<typeof blockSchema>;
@@ -30,6 +30,7 @@ const correctionSchema = z.object({
   batchSize: z.int(),
   contextSize: z.int(),
   gpuLayers: z.int(),
+  slots: z.int(),
   /** How the engine's figures differed from the formulas'. */
   extraVramWeightBytes: z.number(),
   vram: scalesSchema,

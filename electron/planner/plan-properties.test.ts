@@ -1,6 +1,14 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { card, computer, OLD_ENGINE, PATCHED_ENGINE, shapeCosts, STOCK_ENGINE } from '../../e2e/support/planning.ts';
+import {
+  card,
+  computer,
+  OLD_ENGINE,
+  PATCHED_ENGINE,
+  planOf,
+  shapeCosts,
+  STOCK_ENGINE,
+} from '../../e2e/support/planning.ts';
 import { GIB, MIB } from '../contract/units.ts';
 import { sum } from './numbers.ts';
 import { planModel } from './plan.ts';
@@ -8,7 +16,15 @@ import type { Plan, PlanInput } from './types.ts';
 import { viewPlan } from './view.ts';
 
 const RUNS = { seed: 7, numRuns: 120 };
-const SHAPES = ['gemma4-e4b', 'gemma4-e4b-thin', 'llama-1b', 'llama-8b', 'llama-thin', 'qwen3-30b-a3b'] as const;
+const SHAPES = [
+  'gemma4-e4b',
+  'gemma4-e4b-thin',
+  'granite-hybrid-thin',
+  'llama-1b',
+  'llama-8b',
+  'llama-thin',
+  'qwen3-30b-a3b',
+] as const;
 
 const between = (min: number, max: number) => fc.noBias(fc.integer({ min, max }));
 const some = <Shape>(fields: { [Key in keyof Shape]: fc.Arbitrary<Shape[Key]> }) =>
@@ -116,7 +132,7 @@ test('ceilings and restrictions hold, whatever else is set', () => {
 test('every plan is explained in whole sentences', () => {
   forEveryPlan(anything, (plan) => {
     const text = viewPlan(plan).reasons.join('\n');
-    for (const topic of [/runs on/, /context holds/, /Prompts are read/, /thread/, /file is/])
+    for (const topic of [/runs on/, /context holds/, /equests run/, /Prompts are read/, /thread/, /file is/])
       expect(text).toMatch(topic);
     expect(text).not.toMatch(/undefined|NaN|Infinity|[^.]$/m);
   });
@@ -144,4 +160,25 @@ test('a GPU never makes a model that runs on the CPU too big', () => {
     expect(planModel(input).fits).toBe(true);
   });
   fc.assert(property, { ...RUNS, numRuns: 60 });
+});
+
+test('slots never change a lone user’s plan', () => {
+  const features = PATCHED_ENGINE.features.filter((feature) => feature !== 'serving-core');
+  // The first slot's checkpoint counts too, so only a model without any has the same RAM to plan with.
+  const inputs = anything.map((input): PlanInput => {
+    const { costs, hardware, settings: chosen, restrictions: ruled } = input;
+    if (!costs.blockKinds.some((block) => block.windowTokens ?? block.stateBytes))
+      return { ...input, engine: PATCHED_ENGINE };
+    return {
+      costs,
+      engine: PATCHED_ENGINE,
+      hardware: computer(64, hardware.gpus),
+      settings: { ...chosen, ramMiB: undefined },
+      restrictions: { ...ruled, maxRamBytes: undefined },
+    };
+  });
+  forEveryPlan(inputs, (plan, input) => {
+    const { load, engineBackend } = planOf({ ...input, engine: { ...PATCHED_ENGINE, features } });
+    expect([{ ...plan.load, slots: 1 }, plan.engineBackend]).toEqual([load, engineBackend]);
+  });
 });

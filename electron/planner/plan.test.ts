@@ -40,7 +40,7 @@ describe('devices', () => {
       const within = (vramMiB: number) =>
         viewPlan(plan(shape, computer(16, [softwareGpu()]), { settings: { backend: 'vulkan', vramMiB } }));
       const { vramMiB } = within(9999).predicted;
-      expect([vramMiB, Math.floor(vramMiB / 2), 0].map((ceiling) => within(ceiling).mode)).toEqual([
+      expect([vramMiB, Math.floor(vramMiB * 0.4), 0].map((ceiling) => within(ceiling).mode)).toEqual([
         'full',
         'partial',
         'cpu',

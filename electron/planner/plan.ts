@@ -7,7 +7,8 @@ import { sum } from './numbers.ts';
 import type { ReasonOf } from './reasons.ts';
 import { refuseLayers, refuseModel, refuseSettings } from './refusals.ts';
 import { type Candidate, fits, ramCeilingBytes, search } from './search.ts';
-import { tokenSeconds } from './speed.ts';
+import { withMostSlots } from './slots.ts';
+import { tokenSeconds, trafficOf } from './speed.ts';
 import { splitInputLimit, splitInputsNeeded } from './split-inputs.ts';
 import { gpuTargets, sharesSystemMemory, vramCeilingBytes } from './targets.ts';
 import type { Plan, PlanInput, PlanResult } from './types.ts';
@@ -33,7 +34,6 @@ function loadOptions(
     gpuLayers: layout.gpuLayers,
     tensorsInRam: tensorPatterns(layout.inRam),
     ...sizing,
-    slots: 1,
     threads,
     ...load,
     drafting: input.engine.features.includes('drafting') && !input.restrictions.noDrafting && !model.isEmbedding,
@@ -59,7 +59,7 @@ function predictedMemory({ setup, footprint, ram }: Candidate): Plan['predicted'
 }
 
 function toPlan(candidate: Candidate): Plan {
-  const { setup, layout, load, footprint, traffic } = candidate;
+  const { setup, layout, load, footprint } = candidate;
   const { input, model, target } = setup;
   const threads = chooseThreads(candidate);
   const { ram, cards } = footprint.estimate;
@@ -83,7 +83,9 @@ function toPlan(candidate: Candidate): Plan {
     engineVramBytes: sum(footprint.buffers.cards.map(totalBytes)),
     estimate: { ram, vram },
     sharesSystemMemory: sharesSystemMemory(target),
-    expectedTokensPerSecond: input.bandwidth ? 1 / tokenSeconds(traffic, target, load, input.bandwidth) : null,
+    expectedTokensPerSecond: input.bandwidth
+      ? 1 / tokenSeconds(trafficOf(setup, layout), target, load, input.bandwidth)
+      : null,
     forced: candidate.missingRamBytes > 0,
     reasons: reasonsFor(candidate, threads),
   };
@@ -106,7 +108,7 @@ export function planModel(input: PlanInput): PlanResult {
   const best = searchWithinRestrictions(input);
   if (best.missingVramBytes > 0) return refuseLayers(best);
   if (best.missingRamBytes > 0 && !input.force) return refuseModel(best);
-  return { fits: true, plan: toPlan(best) };
+  return { fits: true, plan: toPlan(withMostSlots(best)) };
 }
 
 /** The largest context that a chat can grow to: 0 where the model doesn't fit at all. */

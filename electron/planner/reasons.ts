@@ -16,6 +16,7 @@ export type Reason =
   | { code: 'ceiling'; memory: 'vram' | 'ram'; mebibytes: number }
   | { code: 'vram-kept'; reserveBytes: number; marginBytes: number }
   | { code: 'context'; why: 'usual' | 'grown' | 'chosen' | 'model-limit' | 'after-crash' | 'memory'; tokens: number }
+  | { code: 'slots'; why: 'most' | 'memory' | 'engine'; slots: number }
   | { code: 'batch'; why: 'usual' | 'larger' | 'smaller' | 'whole-text'; tokens: number }
   | { code: 'threads'; why: 'chosen' | 'tuned' | 'cores' | 'gpu-works'; threads: number }
   | { code: 'load'; way: 'copied' | 'mapped' | 'mapped-for-gpu' }

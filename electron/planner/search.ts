@@ -14,7 +14,7 @@ import {
 import type { Layout, Model, Sizing } from './layout.ts';
 import { allLowest, minBy, sum } from './numbers.ts';
 import { layoutsFor } from './placement.ts';
-import { type Traffic, trafficOf, turnSeconds } from './speed.ts';
+import { trafficOf, turnSeconds } from './speed.ts';
 import { cpuTarget, gpuTargets, type Target, vramCeilingBytes } from './targets.ts';
 import type { PlanInput } from './types.ts';
 
@@ -24,7 +24,6 @@ export interface Candidate {
   load: LoadMode;
   footprint: Footprint;
   ram: RamUse;
-  traffic: Traffic;
   /** How far it is past the RAM that there is, and past the user's ceiling on GPU memory. */
   missingRamBytes: number;
   missingVramBytes: number;
@@ -68,16 +67,24 @@ function missingRamBytes(setup: Setup, ram: RamUse): number {
   );
 }
 
+export function candidateOf(setup: Setup, layout: Layout, footprint: Footprint, load: LoadMode): Candidate {
+  const ram = ramUseOf(setup, footprint, load);
+  return {
+    setup,
+    layout,
+    load,
+    footprint,
+    ram,
+    missingRamBytes: missingRamBytes(setup, ram),
+    missingVramBytes: Math.max(sum(footprint.cardBytes) - vramCeilingBytes(setup.input), 0),
+  };
+}
+
 function candidatesOf(setup: Setup): Candidate[] {
   const { input } = setup;
   return layoutsFor(setup).flatMap((layout) => {
     const footprint = footprintOf(setup, layout);
-    const missingVramBytes = Math.max(sum(footprint.cardBytes) - vramCeilingBytes(input), 0);
-    const shared = { setup, layout, footprint, traffic: trafficOf(setup, layout), missingVramBytes };
-    const all = loadModes(setup, layout).map((load) => {
-      const ram = ramUseOf(setup, footprint, load);
-      return { ...shared, load, ram, missingRamBytes: missingRamBytes(setup, ram) };
-    });
+    const all = loadModes(setup, layout).map((load) => candidateOf(setup, layout, footprint, load));
     if (!input.restrictions.leanestLoad) return all;
     return all.toSorted((a, b) => a.ram.unreclaimableBytes - b.ram.unreclaimableBytes).slice(0, 1);
   });
@@ -110,9 +117,9 @@ function batchHandicap({ target, sizing: { batchSize } }: Setup): number {
   return target.kind === 'discrete' ? HANDICAPS.halvedBatch ** Math.log2(USUAL_BATCH_SIZE / batchSize) : 1;
 }
 
-function score({ setup, layout, load, traffic }: Candidate): number {
+function score({ setup, layout, load }: Candidate): number {
   return (
-    turnSeconds(traffic, setup, load) *
+    turnSeconds(trafficOf(setup, layout), setup, load) *
     (setup.sizing.cacheType === 'f16' ? 1 : HANDICAPS.quantizedCache) *
     batchHandicap(setup) *
     // It grows dearer with every turn.
@@ -140,7 +147,7 @@ function* candidateGroups(input: PlanInput, model: Model, target: Target, round:
   for (const batchSizes of batchGroups(input, target, contextSize)) {
     const sizings = batchSizes.flatMap((batchSize) =>
       cacheTypes(input, target, isLastResort).map((cacheType): Sizing => {
-        return { contextSize, batchSize, cacheType, flashAttention };
+        return { contextSize, slots: 1, batchSize, cacheType, flashAttention };
       }),
     );
     yield sizings.flatMap((sizing) => candidatesOf({ input, model, target, sizing }));
@@ -182,7 +189,7 @@ function nearestOfRound(input: PlanInput, model: Model, ranks: Target[][], round
   return nearest;
 }
 
-/** The fastest plan at the largest context that fits or, where none does, the one that comes nearest. */
+/** A lone user's fastest plan at the largest context that fits or, where none does, the one that comes nearest. */
 export function search(input: PlanInput, model: Model): Candidate {
   const sizes = contextSizes(input);
   const leanest = { contextSize: Math.min(...sizes), isLastResort: true };

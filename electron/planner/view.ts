@@ -12,7 +12,7 @@ function labelOf({ mode, load, totalLayers, gpuWeightRatio }: Plan): string {
 }
 
 export function viewPlan(plan: Plan): PlanView {
-  const { gpuLayers, contextSize, batchSize, threads } = plan.load;
+  const { gpuLayers, contextSize, slots, batchSize, threads } = plan.load;
   const inMebibytes = ({ vramBytes, ramBytes }: Plan['available']): PlanView['available'] => {
     return { vramMiB: Math.ceil(vramBytes / MIB), ramMiB: Math.ceil(ramBytes / MIB) };
   };
@@ -23,6 +23,7 @@ export function viewPlan(plan: Plan): PlanView {
     gpuLayers,
     totalLayers: plan.totalLayers,
     contextSize,
+    slots,
     batchSize,
     threads,
     splitInputs: plan.splitInputs,

@@ -31,6 +31,12 @@ const CONTEXT_REASONS: Record<ReasonOf<'context'>['why'], string> = {
   memory: ', because a larger one doesn’t fit in memory',
 };
 
+const SLOT_REASONS: Record<ReasonOf<'slots'>['why'], string> = {
+  most: '',
+  memory: ', because more would take memory that keeps a single answer fast',
+  engine: ', because only Headroom’s own engine can run several',
+};
+
 const BATCH_REASONS: Record<ReasonOf<'batch'>['why'], string> = {
   usual: ', which is fast and takes little memory',
   larger: ', because larger steps are faster here',
@@ -61,6 +67,12 @@ function describeMoved({ kind, blocks, bytes }: ReasonOf<'tensors-in-ram'>): str
   return kind === 'experts'
     ? `Experts ${which}: each word uses only a few of them, so the GPU is kept for what every word needs.`
     : `Feed-forward weights ${which}, so that their layers’ attention fits on the GPU.`;
+}
+
+function describeSlots({ slots, why }: ReasonOf<'slots'>): string {
+  const howMany =
+    slots === 1 ? 'Requests run one at a time' : `Up to ${slots} requests run at once and share the context`;
+  return `${howMany}${SLOT_REASONS[why]}.`;
 }
 
 export function describeReason(reason: Reason): string {
@@ -95,6 +107,8 @@ export function describeReason(reason: Reason): string {
       return describeKept(reason);
     case 'context':
       return `The context holds ${counted(reason.tokens, 'token')}${CONTEXT_REASONS[reason.why]}.`;
+    case 'slots':
+      return describeSlots(reason);
     case 'batch':
       return `Prompts are read ${counted(reason.tokens, 'token')} at a time${BATCH_REASONS[reason.why]}.`;
     case 'threads':
