@@ -1,9 +1,10 @@
-import { type AnswerEvent, type AnswerSummary, appendPart, isText } from '../contract/answer.ts';
-import type { Activity, CrashMark, Message } from '../contract/chats.ts';
+import { type AnswerEvent, type AnswerSummary, appendPart } from '../contract/answer.ts';
+import { wordsOf } from '../contract/chat-helpers.ts';
+import type { Activity, CrashMark, MessageView } from '../contract/chats.ts';
 import { toFailure } from '../contract/errors.ts';
 import type { MessageRecord } from './tables/messages.ts';
 
-export interface AnswerProgress extends Pick<Message, 'parts' | 'details'> {
+export interface AnswerProgress extends Pick<MessageView, 'parts' | 'details'> {
   activity: Activity;
 }
 
@@ -24,10 +25,10 @@ export function applyEvent(answer: AnswerProgress, event: AnswerEvent): AnswerPr
     case 'context':
       return { ...answer, details: { ...details, context: event.use } };
     case 'part':
-      if (!isText(event.part)) return answer;
       return { details, parts: appendPart(parts, event.part), activity: { kind: 'writing' } };
     case 'crash': {
-      const place = { part: Math.max(0, parts.length - 1), offset: parts.at(-1)?.text.length ?? 0 };
+      const last = parts.at(-1);
+      const place = { part: Math.max(0, parts.length - 1), offset: last ? wordsOf(last).length : 0 };
       const mark: CrashMark = { ...place, reportId: event.reportId, action: event.action };
       // Crashes with no text between them are one report, and get one mark that tells the latest action.
       const earlier = (details.crashes ?? []).filter((old) => old.part !== mark.part || old.offset !== mark.offset);

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { afterAll, expect, it, onTestFinished, vi } from 'vitest';
 import { sampleExport } from '../../e2e/support/chat-exports.ts';
 import { tempFolder } from '../../e2e/support/cli.ts';
+import { ANSWER_PARTS, archiveWith, QUESTION_PARTS } from '../../e2e/support/every-part.ts';
 import { knownTextModel, numberedWords } from '../../e2e/support/known-text.ts';
 import { applyChatUpdate, textOf } from '../contract/chat-helpers.ts';
 import { createEngine } from '../engine/engine.ts';
@@ -96,6 +97,42 @@ it("asks with the chat's settings and its earlier turns", async () => {
     sampling: { temperature: 0 },
     reasoning: false,
   });
+});
+
+it('asks with the reasoning level, unless reasoning is off', async () => {
+  const { chats, chatId, ask, requests } = start();
+  for (const reasoning of [undefined, false]) {
+    chats.saveSettings(chatId, { systemPrompt: '', sampling: {}, reasoning, reasoningEffort: 'low' });
+    await ask('Hello');
+  }
+  expect(requests.map((request) => request.reasoningEffort)).toEqual(['low', undefined]);
+});
+
+it("continues an answer after its tools' results", async () => {
+  const { chats, requests } = start();
+  const steps = ANSWER_PARTS.slice(0, -1);
+  const begun = { kind: 'text', text: 'Nile,' };
+  await chats.import(archiveWith({ question: QUESTION_PARTS.slice(1), answer: [...steps, begun], status: 'stopped' }));
+  const [{ id: chatId }] = chats.list(1).chats;
+  const answer = () => chats.view(chatId).recent[1];
+
+  chats.continue({ chatId, messageId: answer().id, model: rivers });
+  await vi.waitUntil(() => answer().status !== 'streaming', PATIENT);
+  expect(requests).toMatchObject([{ prompt: [{ role: 'user' }, { parts: steps }], answerSoFar: [begun] }]);
+  expect(answer()).toMatchObject({ status: 'done', parts: [...steps, { text: RIVERS }] });
+});
+
+it("keeps an edited question's picture, and says that the model can't see it", async () => {
+  const { chats, requests } = start();
+  await chats.import(archiveWith());
+  const [{ id: chatId }] = chats.list(1).chats;
+
+  chats.edit({ chatId, messageId: chats.view(chatId).messageIds[0], model: rivers, text: 'And cold?' });
+  const failure = await vi.waitUntil(() => chats.view(chatId).recent[1].details.failure, PATIENT);
+  expect(requests[0].prompt).toEqual([
+    { role: 'user', parts: [QUESTION_PARTS[0], { kind: 'text', text: 'And cold?' }] },
+  ]);
+  expect(failure).toMatchObject({ cause: 'invalid-input', message: expect.stringContaining('pictures') });
 });
 
 it('sizes files, and sends one that fits whole', async () => {

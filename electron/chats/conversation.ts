@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import type { Answerer, AnswerRequest, AnswerSummary, ModelRef } from '../contract/answer.ts';
-import { textOf } from '../contract/chat-helpers.ts';
+import type { Answerer, AnswerSummary, ModelRef, PicturePart } from '../contract/answer.ts';
+import { isPicture, textOf } from '../contract/chat-helpers.ts';
 import type { Passage } from '../contract/chats.ts';
 import type { AnswerCheck } from '../contract/engine.ts';
 import { HeadroomError } from '../contract/errors.ts';
@@ -38,8 +38,8 @@ const newMessage = (content: Omit<MessageRecord, 'origin' | 'createdAtMs'>): Mes
   createdAtMs: Date.now(),
 });
 
-const questionOf = (text: string): MessageRecord =>
-  newMessage({ role: 'user', status: 'done', parts: [{ kind: 'text', text }], details: {} });
+const questionOf = (text: string, pictures: PicturePart[]): MessageRecord =>
+  newMessage({ role: 'user', status: 'done', parts: [...pictures, { kind: 'text', text }], details: {} });
 
 async function cancellation(signal: AbortSignal): Promise<never> {
   await once(signal, 'abort');
@@ -77,8 +77,7 @@ export function createConversation(
       passages = await Promise.race([choosePassages(models.engine, asking, longFiles), cancellation(sink.signal)]);
       sink.onPassages(passages);
     }
-    const request: AnswerRequest = requestFor(settings, past, passages);
-    if (answer.parts.length > 0) request.answerSoFar = answer.parts;
+    const request = requestFor(settings, past, passages, answer.parts);
     return models.answer(model, request, { signal: sink.signal, onEvent: sink.onEvent });
   }
 
@@ -109,9 +108,15 @@ export function createConversation(
     );
   }
 
-  function addQuestion(chatId: string, parentId: number | null, text: string, hasFiles: boolean): number {
+  function addQuestion(
+    chatId: string,
+    parentId: number | null,
+    text: string,
+    hasFiles: boolean,
+    pictures: PicturePart[] = [],
+  ): number {
     if (!text.trim() && !hasFiles) throw new HeadroomError('invalid-input', 'Write a message first.');
-    return messages.add(chatId, parentId, questionOf(text));
+    return messages.add(chatId, parentId, questionOf(text, pictures));
   }
 
   return {
@@ -129,9 +134,9 @@ export function createConversation(
 
     edit: ({ model, text, ...target }) =>
       startAnswer(target.chatId, model, () => {
-        const { id, chatId, parentId } = find(target, 'user');
+        const { id, chatId, parentId, parts } = find(target, 'user');
         const files = attachments.read(chatId, id);
-        const questionId = addQuestion(chatId, parentId, text, files.length > 0);
+        const questionId = addQuestion(chatId, parentId, text, files.length > 0, parts.filter(isPicture));
         for (const file of files) attachments.add(chatId, questionId, file);
         return addAnswer(chatId, questionId);
       }),

@@ -1,30 +1,42 @@
-import { type AnswerRequest, type Message, textMessage, type TextPart } from '../contract/answer.ts';
-import { textOf } from '../contract/chat-helpers.ts';
+import { type AnswerRequest, isText, type Message, type Part, textMessage } from '../contract/answer.ts';
+import { isPicture, textOf } from '../contract/chat-helpers.ts';
 import type { ChatSettings, Passage } from '../contract/chats.ts';
 import type { AttachedText } from './tables/attachments.ts';
 
-export interface PastMessage {
-  role: 'user' | 'assistant';
-  parts: TextPart[];
+export interface PastMessage extends Message {
   files: AttachedText[];
 }
 
-/** One turn for each message, so that the engine's count of dropped turns is a count of messages. */
-export function requestFor(settings: ChatSettings, past: PastMessage[], passages: Passage[] = []): AnswerRequest {
+/**
+ * One message for each of the chat's, so that the engine's count of dropped turns is a count of those.
+ * `begun` is the answer so far. Its steps that have their results join the prompt, and its last text is continued.
+ */
+export function requestFor(
+  settings: ChatSettings,
+  past: PastMessage[],
+  passages: Passage[] = [],
+  begun: Part[] = [],
+): AnswerRequest {
+  const { systemPrompt, sampling, reasoning } = settings;
   const newestQuestion = past.findLast((message) => message.role === 'user');
-  const turns = past.map((message) => turnOf(message, message === newestQuestion ? passages : []));
-  const system: Message[] = settings.systemPrompt.trim() ? [textMessage('system', settings.systemPrompt)] : [];
-  return { prompt: [...system, ...turns], sampling: settings.sampling, reasoning: settings.reasoning };
+  const prompt = past.map((message) => withFiles(message, message === newestQuestion ? passages : []));
+  if (systemPrompt.trim()) prompt.unshift(textMessage('system', systemPrompt));
+
+  const lastStep = begun.findLastIndex((part) => part.kind === 'tool-result') + 1;
+  if (lastStep > 0) prompt.push({ role: 'assistant', parts: begun.slice(0, lastStep) });
+  const answerSoFar = begun.slice(lastStep).filter(isText);
+  const reasoningEffort = reasoning === false ? undefined : settings.reasoningEffort;
+  return { prompt, sampling, reasoning, reasoningEffort, ...(answerSoFar.length > 0 && { answerSoFar }) };
 }
 
-function turnOf({ role, parts, files }: PastMessage, passages: Passage[]): Message {
+function withFiles({ role, parts, files }: PastMessage, passages: Passage[]): Message {
   if (role === 'assistant') return { role, parts };
   const blocks = [
     ...files.filter((file) => !file.passagesOnly).map((file) => quote('file', file.name, file.text)),
     ...passages.map((passage) => quote('passage', passage.fileName, passage.text)),
     textOf(parts),
   ];
-  return textMessage(role, blocks.filter(Boolean).join('\n\n'));
+  return { role, parts: [...parts.filter(isPicture), { kind: 'text', text: blocks.filter(Boolean).join('\n\n') }] };
 }
 
 function quote(tag: string, fileName: string, text: string): string {

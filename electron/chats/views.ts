@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ChatList, ChatUpdate, ChatView, Message } from '../contract/chats.ts';
+import type { ChatList, ChatUpdate, ChatView, MessageView } from '../contract/chats.ts';
 import { follow } from '../contract/observable.ts';
 import type { ChatChanges } from './changes.ts';
 import type { RunningAnswers } from './running-answers.ts';
@@ -11,7 +11,7 @@ const UPDATE_EVERY_MS = 40;
 
 /** What the window shows: the stored chats, with running answers laid over them. */
 export interface Views {
-  message(messageId: number): Message;
+  message(messageId: number): MessageView;
   view(chatId: string): ChatView | null;
   list(limit: number): ChatList;
   watch(chatId: string, signal?: AbortSignal): AsyncGenerator<ChatUpdate>;
@@ -23,7 +23,7 @@ export function createViews(
   running: RunningAnswers,
   changes: ChatChanges,
 ): Views {
-  function message(messageId: number): Message {
+  function message(messageId: number): MessageView {
     const { id, chatId, role, parts, createdAtMs, status, details } = messages.get(messageId);
     const stored = { id, role, parts, createdAtMs, status, details, attachments: attachments.list(chatId, id) };
     const run = running.inChat(chatId);

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { AnswerPart } from '../../native/protocol/message.ts';
+import type { AnswerPart, Part, ToolCallPart } from '../../native/protocol/message.ts';
 import type { AnswerRequest, ContextUse, Sampling, StopReason } from '../../native/protocol/request.ts';
 import type { Diagnosis } from './crashes.ts';
 import type { PlanView } from './plan.ts';
@@ -12,6 +12,27 @@ export const modelRefSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('remote'), serverId: z.string(), modelId: z.string(), name: z.string() }),
 ]);
 export type ModelRef = z.infer<typeof modelRefSchema>;
+
+/** Not SVG, which is markup. */
+const PICTURE_TYPES = ['image/png', 'image/jpeg', 'image/webp', 'image/gif'] as const;
+
+export const partSchema: z.ZodType<Part> = z.discriminatedUnion('kind', [
+  z.object({ kind: z.enum(['text', 'reasoning']), text: z.string() }),
+  z.object({
+    kind: z.literal('picture'),
+    mediaType: z.enum(PICTURE_TYPES),
+    base64: z.string().regex(/^[A-Za-z0-9+/]*={0,2}$/),
+  }),
+  z.object({ kind: z.literal('tool-call'), id: z.string(), name: z.string(), arguments: z.string() }),
+  z.object({ kind: z.literal('tool-result'), callId: z.string(), text: z.string() }),
+]);
+
+/** A call as the API sends it, and as remote servers take it. */
+export const toOpenAiCall = ({ id, name, arguments: given }: ToolCallPart): object => ({
+  id,
+  type: 'function',
+  function: { name, arguments: given },
+});
 
 export const samplingSchema = z.object({
   temperature: z.number().min(0).max(5).optional(),

@@ -1,8 +1,10 @@
 // Apart from the contract, so that the window can use these without loading its schemas.
+import type { Part, PicturePart, ToolResultPart } from '../../native/protocol/message.ts';
 import type { ChatUpdate, ChatView, ImportSummary } from './chats.ts';
 import { MIB } from './units.ts';
 
 export { textOf } from '../../native/protocol/message.ts';
+export { REASONING_EFFORTS } from '../../native/protocol/request.ts';
 
 export const MAX_ATTACHMENT_BYTES = 100 * MIB;
 export const MAX_TITLE_LENGTH = 200;
@@ -12,6 +14,30 @@ export function applyChatUpdate(view: ChatView | null, update: ChatUpdate): Chat
   if (update.type === 'view') return update.view;
   const { message } = update;
   return view && { ...view, recent: view.recent.map((old) => (old.id === message.id ? message : old)) };
+}
+
+export const isPicture = (part: Part): part is PicturePart => part.kind === 'picture';
+
+export const dataUrlOf = ({ mediaType, base64 }: PicturePart): string => `data:${mediaType};base64,${base64}`;
+
+/** What a part says in words. */
+export function wordsOf(part: Part): string {
+  if (part.kind === 'picture') return '';
+  return part.kind === 'tool-call' ? `${part.name} ${part.arguments}` : part.text;
+}
+
+/** Each call's result. Ids may repeat, so a result goes to the first call of its step that has the id and no result. */
+export function resultsByCall(parts: readonly Part[]): Map<Part, ToolResultPart> {
+  const results = new Map<Part, ToolResultPart>();
+  const waiting = new Map<string, Part[]>();
+  for (const [index, part] of parts.entries()) {
+    if (part.kind === 'tool-result') {
+      const call = waiting.get(part.callId)?.shift();
+      if (call) results.set(call, part);
+      if (parts[index + 1]?.kind !== 'tool-result') waiting.clear();
+    } else if (part.kind === 'tool-call') waiting.set(part.id, [...(waiting.get(part.id) ?? []), part]);
+  }
+  return results;
 }
 
 export function describeImport({ chats, messages, sources }: ImportSummary): string {

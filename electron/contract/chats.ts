@@ -1,6 +1,13 @@
 import { eventIterator, oc, type } from '@orpc/contract';
 import * as z from 'zod';
-import { type TextPart, type ContextUse, type ModelRef, modelRefSchema, samplingSchema } from './answer.ts';
+import {
+  type ContextUse,
+  type Message,
+  type ModelRef,
+  modelRefSchema,
+  REASONING_EFFORTS,
+  samplingSchema,
+} from './answer.ts';
 import { MAX_TITLE_LENGTH } from './chat-helpers.ts';
 import type { AnswerCheck } from './engine.ts';
 import type { Failure } from './errors.ts';
@@ -11,6 +18,8 @@ export const chatSettingsSchema = z.object({
   sampling: samplingSchema,
   /** Absent means the model's own default. */
   reasoning: z.boolean().optional(),
+  /** Likewise. It is kept, and unused, while reasoning is off. */
+  reasoningEffort: z.enum(REASONING_EFFORTS).optional(),
 });
 export type ChatSettings = z.infer<typeof chatSettingsSchema>;
 
@@ -68,11 +77,10 @@ export interface AnswerDetails {
 /** What a streaming answer is busy with. */
 export type Activity = { kind: 'waiting' | 'writing' | 'recovering' } | { kind: 'loading' | 'reading'; ratio: number };
 
-export interface Message {
+/** A message as the window shows it. */
+export interface MessageView extends Message {
   id: number;
   role: 'user' | 'assistant';
-  /** A question has one part, of text. */
-  parts: TextPart[];
   createdAtMs: number;
   status: MessageStatus;
   attachments: Attachment[];
@@ -93,13 +101,13 @@ export interface ChatView {
   /** The branch on show, oldest first. */
   messageIds: number[];
   /** The end of that branch. Earlier messages never change, and come from `message` when they scroll into view. */
-  recent: Message[];
+  recent: MessageView[];
   /** For each message of the branch that has alternatives: all of them, itself included, oldest first. */
   siblings: Record<number, number[]>;
 }
 
 /** The whole view after a change of shape (null once the chat is gone), or only the answer that is streaming. */
-export type ChatUpdate = { type: 'view'; view: ChatView | null } | { type: 'answer'; message: Message };
+export type ChatUpdate = { type: 'view'; view: ChatView | null } | { type: 'answer'; message: MessageView };
 
 export interface ChatSummary {
   id: string;
@@ -151,7 +159,7 @@ export const chatsContract = {
   /** Remembers the chat as the one on show. */
   open: oc.input(inChat),
   watch: oc.input(inChat).output(eventIterator(type<ChatUpdate>())),
-  message: oc.input(z.object({ messageId: z.int() })).output(type<Message>()),
+  message: oc.input(z.object({ messageId: z.int() })).output(type<MessageView>()),
   /** Switches to the branch through this message: the arrows between siblings, and a search hit. */
   show: oc.input(atMessage),
 

@@ -11,7 +11,7 @@ const CONTENT_POLICY = [
   // Typeset mathematics and the controls' library set styles inline. Model text never becomes markup.
   "style-src 'self' 'unsafe-inline'",
   "font-src 'self'",
-  "img-src 'self'",
+  "img-src 'self' data:",
   "base-uri 'none'",
   "form-action 'none'",
   "frame-ancestors 'none'",

@@ -1,11 +1,12 @@
-import type { AnswerRequest, Message } from '../contract/answer.ts';
-import { textOf } from '../contract/chat-helpers.ts';
+import { type Step, stepsOf } from '../../native/host/chat/steps.ts';
+import { type AnswerRequest, type Message, type Part, toOpenAiCall } from '../contract/answer.ts';
+import { dataUrlOf, isPicture, textOf } from '../contract/chat-helpers.ts';
 
 /** Only what the user has set is sent, since a strict server refuses a field that it doesn't know. */
 export function toChatRequest(modelId: string, turns: Message[], request: AnswerRequest): object {
   const { sampling = {}, reasoning } = request;
   const begun = textOf(request.answerSoFar ?? []);
-  const messages = turns.map((turn) => ({ role: turn.role, content: textOf(turn.parts) }));
+  const messages = turns.flatMap(toChatMessages);
   return {
     model: modelId,
     messages: begun ? [...messages, { role: 'assistant', content: begun }] : messages,
@@ -21,8 +22,36 @@ export function toChatRequest(modelId: string, turns: Message[], request: Answer
     frequency_penalty: sampling.frequencyPenalty,
     presence_penalty: sampling.presencePenalty,
     seed: sampling.seed,
+    reasoning_effort: request.reasoningEffort,
     chat_template_kwargs: reasoning === undefined ? undefined : { enable_thinking: reasoning },
   };
+}
+
+function toChatMessages({ role, parts }: Message): object[] {
+  const pictures = parts.filter(isPicture);
+  if (role !== 'assistant') return [{ role, content: pictures.length > 0 ? parts.flatMap(contentOf) : textOf(parts) }];
+  const steps = stepsOf(parts.filter((part) => !isPicture(part))).flatMap(stepMessages);
+  // Servers take pictures only from the user.
+  return pictures.length > 0 ? [...steps, { role: 'user', content: pictures.flatMap(contentOf) }] : steps;
+}
+
+function contentOf(part: Part): object[] {
+  if (part.kind === 'picture') return [{ type: 'image_url', image_url: { url: dataUrlOf(part) } }];
+  return part.kind === 'text' && part.text ? [{ type: 'text', text: part.text }] : [];
+}
+
+/** Templates keep reasoning only where it led to a call, so only there is it sent. */
+function stepMessages({ reasoning, text, calls }: Step): object[] {
+  if (calls.length === 0) return [{ role: 'assistant', content: text }];
+  return [
+    {
+      role: 'assistant',
+      content: text,
+      reasoning_content: reasoning || undefined,
+      tool_calls: calls.map(toOpenAiCall),
+    },
+    ...calls.map(({ id, result }) => ({ role: 'tool', tool_call_id: id, content: result })),
+  ];
 }
 
 /** Leaves out about the older half of a chat, so that it starts with a question. Null if only the newest is left. */

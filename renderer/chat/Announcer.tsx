@@ -1,10 +1,10 @@
 import { useState } from 'react';
 import { textOf } from '../../electron/contract/chat-helpers.ts';
-import type { Message } from '../../electron/contract/chats.ts';
+import type { MessageView } from '../../electron/contract/chats.ts';
 import { EARLY_ENDINGS } from './words.ts';
 
 /** Has a screen reader say an answer once, when it ends. One that was finished already stays quiet. */
-export function Announcer({ message }: { message: Message | undefined }) {
+export function Announcer({ message }: { message: MessageView | undefined }) {
   const [streamedId, setStreamedId] = useState<number>();
   if (message?.status === 'streaming' && message.id !== streamedId) setStreamedId(message.id);
   const hasEnded = message && message.id === streamedId && message.status !== 'streaming';

@@ -1,22 +1,32 @@
 import { Fragment } from 'react';
-import type { CrashMark as Mark, Message } from '../../electron/contract/chats.ts';
+import { resultsByCall } from '../../electron/contract/chat-helpers.ts';
+import type { CrashMark as Mark, MessageView } from '../../electron/contract/chats.ts';
 import { CrashMark } from '../diagnostics/CrashMark.tsx';
 import { Disclosure } from '../ui/Disclosure.tsx';
 import { Markdown } from './markdown/Markdown.tsx';
 import { splitAtCrashes } from './markdown/seams.ts';
+import { Picture } from './Picture.tsx';
+import { ToolUse } from './ToolUse.tsx';
 
-/** An answer's reasoning and text, in the order they came, with a mark wherever the model process died. */
-export function AnswerBody({ message: { parts, status, details } }: { message: Message }) {
+/** An answer's parts, in the order they came, with a mark wherever the model process died. */
+export function AnswerBody({ message: { parts, status, details } }: { message: MessageView }) {
   const crashes = details.crashes ?? [];
+  const results = resultsByCall(parts);
+  const paired = new Set(results.values());
   return (
     <>
-      {parts.map(({ kind, text }, index) => {
+      {parts.map((part, index) => {
         const isGrowing = status === 'streaming' && index === parts.length - 1;
-        const marks = crashes.filter(({ part }) => part === index);
-        return kind === 'text' ? (
-          <Text key={index} text={text} isGrowing={isGrowing} marks={marks} />
-        ) : (
-          <Reasoning key={index} text={text} isGrowing={isGrowing} marks={marks} />
+        const marks = crashes.filter((mark) => mark.part === index);
+        if (part.kind === 'text') return <Text key={index} text={part.text} isGrowing={isGrowing} marks={marks} />;
+        return (
+          <Fragment key={index}>
+            {part.kind === 'reasoning' && <Reasoning text={part.text} isGrowing={isGrowing} />}
+            {part.kind === 'picture' && <Picture picture={part} />}
+            {part.kind === 'tool-call' && <ToolUse call={part} result={results.get(part)} />}
+            {part.kind === 'tool-result' && !paired.has(part) && <ToolUse result={part} />}
+            <Marks marks={marks} />
+          </Fragment>
         );
       })}
       <Marks marks={crashes.filter(({ part }) => part >= parts.length)} />
@@ -27,10 +37,9 @@ export function AnswerBody({ message: { parts, status, details } }: { message: M
 interface PartProps {
   text: string;
   isGrowing: boolean;
-  marks: Mark[];
 }
 
-function Text({ text, isGrowing, marks }: PartProps) {
+function Text({ text, isGrowing, marks }: PartProps & { marks: Mark[] }) {
   return splitAtCrashes(text, marks).map((segment, index, all) => (
     <Fragment key={index}>
       <Markdown
@@ -44,16 +53,12 @@ function Text({ text, isGrowing, marks }: PartProps) {
   ));
 }
 
-function Reasoning({ text, isGrowing, marks }: PartProps) {
+function Reasoning({ text, isGrowing }: PartProps) {
+  if (!text.trim()) return null;
   return (
-    <>
-      {text.trim() && (
-        <Disclosure title={isGrowing ? 'Thinking…' : 'Thoughts'} className="-ml-1">
-          <Markdown text={text} isGrowing={isGrowing} className="ml-1.5 border-l pl-3 text-muted" />
-        </Disclosure>
-      )}
-      <Marks marks={marks} />
-    </>
+    <Disclosure title={isGrowing ? 'Thinking…' : 'Thoughts'} className="-ml-1">
+      <Markdown text={text} isGrowing={isGrowing} className="ml-1.5 border-l pl-3 text-muted" />
+    </Disclosure>
   );
 }
 

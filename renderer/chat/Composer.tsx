@@ -12,7 +12,7 @@ import { AttachmentTray, FitNotice, usePendingAttachments } from './attachments.
 import { ContextMeter } from './ContextMeter.tsx';
 import { modelKey, useModel } from './model.ts';
 import { QuestionInput } from './QuestionInput.tsx';
-import { ReasoningToggle } from './ReasoningToggle.tsx';
+import { ReasoningControl } from './ReasoningControl.tsx';
 
 export function Composer({ view, isAnswering }: { view: ChatView; isAnswering: boolean }) {
   const chatId = view.id;
@@ -84,7 +84,7 @@ export function Composer({ view, isAnswering }: { view: ChatView; isAnswering: b
             shortcut={shortcutOf('attach-files')}
             onPress={() => runCommand('attach-files')}
           />
-          <ReasoningToggle view={view} />
+          <ReasoningControl view={view} />
           <div className="flex-1" />
           <ContextMeter messages={view.recent} />
           <IconButton

@@ -1,10 +1,10 @@
-import type { Message } from '../../electron/contract/chats.ts';
+import type { MessageView } from '../../electron/contract/chats.ts';
 import { ProgressBar } from '../ui/ProgressBar.tsx';
 import { contextFill, formatTokens } from './words.ts';
 
 const NEARLY_FULL_RATIO = 0.85;
 
-export function ContextMeter({ messages }: { messages: readonly Message[] }) {
+export function ContextMeter({ messages }: { messages: readonly MessageView[] }) {
   const fill = contextFill(messages);
   if (!fill) return null;
   const ratio = fill.usedTokens / fill.contextSize;

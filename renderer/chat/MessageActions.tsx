@@ -1,6 +1,6 @@
 import { ChevronLeft, ChevronRight } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
-import type { Message } from '../../electron/contract/chats.ts';
+import type { MessageView } from '../../electron/contract/chats.ts';
 import { rpc } from '../rpc.ts';
 import { IconButton } from '../ui/Button.tsx';
 import { classes } from '../ui/classes.ts';
@@ -8,7 +8,7 @@ import { classes } from '../ui/classes.ts';
 /** A message and its place in a chat. */
 export interface MessageProps {
   chatId: string;
-  message: Message;
+  message: MessageView;
   siblings: number[] | undefined;
   isLast: boolean;
 }

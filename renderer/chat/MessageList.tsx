@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { ArrowDown, EyeOff } from 'lucide-react';
 import { memo, useEffect, useLayoutEffect, useRef } from 'react';
 import { Virtualizer, type VirtualizerHandle } from 'virtua';
-import type { ChatView, Message } from '../../electron/contract/chats.ts';
+import type { ChatView, MessageView } from '../../electron/contract/chats.ts';
 import { useNavigation } from '../navigation.ts';
 import { queries } from '../rpc.ts';
 import { useStore } from '../store.ts';
@@ -96,7 +96,7 @@ interface RowProps {
   chatId: string;
   messageId: number;
   /** The message, where the chat's view holds it. */
-  known: Message | undefined;
+  known: MessageView | undefined;
   siblings: number[] | undefined;
   isLast: boolean;
   isFound: boolean;

@@ -1,6 +1,6 @@
 import { Pencil } from 'lucide-react';
 import { useEffect, useState } from 'react';
-import { textOf } from '../../electron/contract/chat-helpers.ts';
+import { isPicture, textOf } from '../../electron/contract/chat-helpers.ts';
 import { formatBytes } from '../../electron/contract/units.ts';
 import { focusComposer } from '../focus.ts';
 import { rpc } from '../rpc.ts';
@@ -10,6 +10,7 @@ import { CopyButton } from '../ui/CopyButton.tsx';
 import { FileChip } from './FileChip.tsx';
 import { BranchArrows, type MessageProps, OnHover } from './MessageActions.tsx';
 import { useModel } from './model.ts';
+import { Picture } from './Picture.tsx';
 import { QuestionInput } from './QuestionInput.tsx';
 
 /** A longer question, such as a pasted document, is folded. */
@@ -34,6 +35,9 @@ export function Question(props: MessageProps) {
           ))}
         </ul>
       )}
+      {message.parts.filter(isPicture).map((picture, index) => (
+        <Picture key={index} picture={picture} />
+      ))}
       {text && <Bubble text={text} />}
       <div className="flex items-center">
         <OnHover>

@@ -1,5 +1,5 @@
-import type { ContextUse } from '../../electron/contract/answer.ts';
-import type { Activity, AnswerDetails, Message, MessageStatus } from '../../electron/contract/chats.ts';
+import type { ContextUse, ReasoningEffort } from '../../electron/contract/answer.ts';
+import type { Activity, AnswerDetails, MessageView, MessageStatus } from '../../electron/contract/chats.ts';
 
 export const formatPercent = (ratio: number): string => `${Math.round(ratio * 100)}%`;
 
@@ -23,6 +23,16 @@ export function describeActivity(activity: Activity): string | null {
   }
 }
 
+export const EFFORT_NAMES: Record<ReasoningEffort | 'default', string> = {
+  default: 'Default',
+  minimal: 'Minimal',
+  low: 'Low',
+  medium: 'Medium',
+  high: 'High',
+  xhigh: 'Very high',
+  max: 'Highest',
+};
+
 export const EARLY_ENDINGS: Partial<Record<MessageStatus, string>> = {
   stopped: 'Stopped.',
   length: 'The answer reached its length limit.',
@@ -43,7 +53,7 @@ export function describeOverflow({ droppedTurns, questionCut }: ContextUse): str
 }
 
 /** How full the context was at the end of the newest answer that reports it. */
-export function contextFill(messages: readonly Message[]): { usedTokens: number; contextSize: number } | null {
+export function contextFill(messages: readonly MessageView[]): { usedTokens: number; contextSize: number } | null {
   const { context, speed } = messages.findLast(({ details }) => details.context)?.details ?? {};
   // A remote model's context is unknown, and so zero.
   if (!context?.contextSize) return null;

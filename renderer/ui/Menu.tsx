@@ -1,4 +1,4 @@
-import type { LucideIcon } from 'lucide-react';
+import { Check, type LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import {
   Keyboard,
@@ -15,21 +15,27 @@ interface MenuProps {
   /** A `Button` or `IconButton`, which also names the menu. */
   trigger: ReactNode;
   placement?: PopoverProps['placement'];
+  /** Makes the menu a choice of one item, by its `id`. */
+  chosenId?: string;
   children: ReactNode;
 }
 
-export function Menu({ trigger, placement = 'bottom start', children }: MenuProps) {
+export function Menu({ trigger, placement = 'bottom start', chosenId, children }: MenuProps) {
+  const choice = chosenId === undefined ? {} : ({ selectionMode: 'single', selectedKeys: [chosenId] } as const);
   return (
     <MenuTrigger>
       {trigger}
       <Popover placement={placement} offset={4} className="floating flex max-w-sm min-w-44 flex-col">
-        <AriaMenu className="overflow-y-auto p-1 outline-none">{children}</AriaMenu>
+        <AriaMenu {...choice} className="overflow-y-auto p-1 outline-none">
+          {children}
+        </AriaMenu>
       </Popover>
     </MenuTrigger>
   );
 }
 
 interface ItemProps {
+  id?: string;
   icon?: LucideIcon;
   shortcut?: string;
   danger?: boolean;
@@ -40,10 +46,11 @@ interface ItemProps {
 
 export function MenuItem({ icon: Icon, shortcut, danger, children, ...rest }: ItemProps) {
   return (
-    <AriaMenuItem {...rest} textValue={children} className={classes('option', danger && 'text-danger')}>
+    <AriaMenuItem {...rest} textValue={children} className={classes('option group/item', danger && 'text-danger')}>
       {Icon && <Icon aria-hidden className={classes('size-4', !danger && 'text-muted')} />}
       <span className="flex-1 truncate">{children}</span>
       {shortcut && <Keyboard className="pl-4 font-sans text-xs text-muted">{shortcut}</Keyboard>}
+      <Check aria-hidden className="hidden size-4 text-accent group-data-selected/item:block" />
     </AriaMenuItem>
   );
 }

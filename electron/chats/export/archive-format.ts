@@ -1,10 +1,12 @@
 import * as z from 'zod';
-import { modelRefSchema } from '../../contract/answer.ts';
-import { type AnswerDetails, chatSettingsSchema } from '../../contract/chats.ts';
+import { isText, modelRefSchema, partSchema } from '../../contract/answer.ts';
+import { isPicture } from '../../contract/chat-helpers.ts';
+import { type AnswerDetails, type ChatSettings, chatSettingsSchema } from '../../contract/chats.ts';
 import type { ErrorCause } from '../../contract/errors.ts';
 import { GPU_BACKENDS } from '../../contract/hardware.ts';
 
-export const ARCHIVE_HEADER = { format: 'headroom-chats', version: 1 } as const;
+export const ARCHIVE_FORMAT = 'headroom-chats';
+export const NEWEST_ARCHIVE_VERSION = 2;
 
 const fileSchema = z.object({ name: z.string(), bytes: z.int(), passagesOnly: z.boolean(), text: z.string() });
 
@@ -35,16 +37,18 @@ const detailsSchema: z.ZodType<AnswerDetails> = z
   })
   .partial();
 
-const messageSchema = z.object({
-  id: z.string(),
-  parentId: z.string().nullable(),
-  role: z.enum(['user', 'assistant']),
-  status: z.enum(['done', 'stopped', 'length', 'interrupted', 'failed']),
-  createdAtMs: z.int(),
-  parts: z.array(z.object({ kind: z.enum(['text', 'reasoning']), text: z.string() })),
-  details: detailsSchema,
-  attachments: z.array(fileSchema),
-});
+const messageSchema = z
+  .object({
+    id: z.string(),
+    parentId: z.string().nullable(),
+    role: z.enum(['user', 'assistant']),
+    status: z.enum(['done', 'stopped', 'length', 'interrupted', 'failed']),
+    createdAtMs: z.int(),
+    parts: z.array(partSchema),
+    details: detailsSchema,
+    attachments: z.array(fileSchema),
+  })
+  .refine(({ role, parts }) => role === 'assistant' || parts.every((part) => isText(part) || isPicture(part)));
 
 /** A chat as Headroom exports it, and what every other app's chat is turned into. Parents precede their replies. */
 export const archivedChatSchema = z.object({
@@ -62,3 +66,18 @@ export const archivedChatSchema = z.object({
 
 export type ArchivedChat = z.infer<typeof archivedChatSchema>;
 export type ArchivedMessage = z.infer<typeof messageSchema>;
+
+/**
+ * The oldest version that can hold a chat or a preset. A Headroom refuses a newer archive than it knows,
+ * but drops unknown fields from any other. So whatever is added to the format must count here.
+ */
+export function versionNeededFor({
+  settings,
+  messages = [],
+}: {
+  settings: ChatSettings;
+  messages?: ArchivedMessage[];
+}): number {
+  const isOnlyText = messages.every(({ parts }) => parts.every(isText));
+  return isOnlyText && settings.reasoningEffort === undefined ? 1 : 2;
+}

@@ -3,7 +3,7 @@ import type { Preset } from '../../contract/chats.ts';
 import type { AttachedText } from '../tables/attachments.ts';
 import type { StoredChat } from '../tables/chats.ts';
 import type { Tables } from '../tables/index.ts';
-import { ARCHIVE_HEADER, type ArchivedChat } from './archive-format.ts';
+import { ARCHIVE_FORMAT, type ArchivedChat, versionNeededFor } from './archive-format.ts';
 
 /** Writes every chat, one at a time. An older file at `path` stays until the new one is whole. */
 export async function writeArchive(tables: Tables, presets: Preset[], path: string): Promise<void> {
@@ -17,15 +17,18 @@ export async function writeArchive(tables: Tables, presets: Preset[], path: stri
 }
 
 function* archiveText(tables: Tables, presets: Preset[]): Generator<string> {
-  yield `{"format":"${ARCHIVE_HEADER.format}","version":${ARCHIVE_HEADER.version},"chats":[`;
+  yield `{"format":"${ARCHIVE_FORMAT}","chats":[`;
+  let version = Math.max(1, ...presets.map(versionNeededFor));
   let separator = '\n';
   for (const { id } of tables.chats.list(Number.MAX_SAFE_INTEGER)) {
     const chat = tables.chats.find(id);
     if (!chat) continue;
-    yield separator + JSON.stringify(archive(tables, chat));
+    const archived = archive(tables, chat);
+    version = Math.max(version, versionNeededFor(archived));
+    yield separator + JSON.stringify(archived);
     separator = ',\n';
   }
-  yield `\n],"presets":${JSON.stringify(presets)}}\n`;
+  yield `\n],"presets":${JSON.stringify(presets)},"version":${version}}\n`;
 }
 
 function archive(

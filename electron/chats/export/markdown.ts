@@ -1,4 +1,5 @@
-import type { TextPart } from '../../contract/answer.ts';
+import type { Part } from '../../contract/answer.ts';
+import { dataUrlOf, resultsByCall } from '../../contract/chat-helpers.ts';
 import type { Tables } from '../tables/index.ts';
 
 /** The branch on show, as a document. */
@@ -10,12 +11,39 @@ export function markdownOf({ chats, messages, attachments }: Tables, chatId: str
     .flatMap((id) => {
       const { role, parts, details } = messages.get(id);
       const files = attachments.list(chatId, id).map((file) => `Attached: ${file.name}`);
-      return [`## ${role === 'user' ? 'You' : (details.modelName ?? 'Assistant')}`, ...files, ...parts.map(blockOf)];
+      return [`## ${role === 'user' ? 'You' : (details.modelName ?? 'Assistant')}`, ...files, ...blocksOf(parts)];
     });
   const system = settings.systemPrompt ? ['## System prompt', settings.systemPrompt] : [];
   return { title, text: `${[`# ${title}`, ...system, ...turns].filter(Boolean).join('\n\n')}\n` };
 }
 
-function blockOf({ kind, text }: TextPart): string {
-  return kind === 'text' ? text.trimEnd() : `Reasoning:\n\n${text.trim()}`.replace(/^/gm, '> ');
+/** A result stands under its call. */
+function blocksOf(parts: Part[]): string[] {
+  const results = resultsByCall(parts);
+  const paired = new Set<Part>(results.values());
+  return parts
+    .filter((part) => !paired.has(part))
+    .flatMap((part) => [part, results.get(part)].filter((shown) => shown !== undefined).map(blockOf));
+}
+
+function blockOf(part: Part): string {
+  switch (part.kind) {
+    case 'text':
+      return part.text.trimEnd();
+    case 'reasoning':
+      return `Reasoning:\n\n${part.text.trim()}`.replace(/^/gm, '> ');
+    case 'picture':
+      return `![Picture](${dataUrlOf(part)})`;
+    case 'tool-call':
+      return `Tool call:\n\n${fenced(`${part.name}(${part.arguments})`)}`;
+    case 'tool-result':
+      return `Result:\n\n${fenced(part.text)}`;
+  }
+}
+
+/** In a fence that nothing in the text can close. */
+function fenced(text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}\n${text}\n${fence}`;
 }

@@ -19,6 +19,9 @@ export interface ForeignMessage {
   hadMedia?: boolean;
 }
 
+/** Other apps' pictures and tool calls stay behind. */
+type KeptMessage = Omit<ArchivedMessage, 'parts'> & { parts: TextPart[] };
+
 /** Another app's chat as its file has it: in any order, and with links that may dangle or go round. */
 export interface ForeignChat {
   id?: string;
@@ -102,7 +105,7 @@ interface Visible {
 }
 
 function keepVisible(ordered: ForeignMessage[], chatCreatedAtMs: number): Visible {
-  const kept = new Map<string | null, ArchivedMessage>();
+  const kept = new Map<string | null, KeptMessage>();
   const standIns: Visible['standIns'] = new Map();
   for (const message of ordered) {
     const { id, role, modelName, attachments = [] } = message;
@@ -118,9 +121,9 @@ function keepVisible(ordered: ForeignMessage[], chatCreatedAtMs: number): Visibl
 }
 
 /** Some apps keep reasoning as a message of its own, before the answer that it belongs to. */
-function joinReasoning(messages: ArchivedMessage[]): ArchivedMessage[] {
+function joinReasoning(messages: KeptMessage[]): KeptMessage[] {
   const replies = Map.groupBy(messages, (message) => message.parentId);
-  const joined: ArchivedMessage[] = [];
+  const joined: KeptMessage[] = [];
   for (const message of messages) {
     const answers = replies.get(message.id) ?? [];
     const isOnlyReasoning = message.role === 'assistant' && message.parts.every((part) => part.kind === 'reasoning');

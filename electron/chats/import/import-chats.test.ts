@@ -157,7 +157,7 @@ it.each([
   ],
   [
     'is from a newer Headroom',
-    () => file('next.json', { format: 'headroom-chats', version: 2, chats: [] }),
+    () => file('next.json', { format: 'headroom-chats', version: 3, chats: [] }),
     'newer version',
   ],
 ])('says why when the file %s', async (_, write, reason) => {

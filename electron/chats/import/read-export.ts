@@ -3,7 +3,12 @@ import { posix } from 'node:path';
 import * as z from 'zod';
 import { type Preset, presetSchema } from '../../contract/chats.ts';
 import { HeadroomError, toFailure } from '../../contract/errors.ts';
-import { ARCHIVE_HEADER, type ArchivedChat, archivedChatSchema } from '../export/archive-format.ts';
+import {
+  ARCHIVE_FORMAT,
+  type ArchivedChat,
+  archivedChatSchema,
+  NEWEST_ARCHIVE_VERSION,
+} from '../export/archive-format.ts';
 import type { JobOptions } from '../worker-job.ts';
 import { type ExportFile, listExportFiles } from './export-files.ts';
 import { fingerprint, toArchivedChat } from './foreign-chat.ts';
@@ -23,7 +28,7 @@ const CHAT_FILE_NAME =
 const RECORDS_TO_RECOGNISE = 20;
 
 const headerSchema = z.object({
-  format: z.literal(ARCHIVE_HEADER.format),
+  format: z.literal(ARCHIVE_FORMAT),
   version: z.number(),
   presets: listOf(presetSchema),
 });
@@ -152,7 +157,7 @@ async function* readFile(
 
 function readArchiveHeader(record: unknown): z.infer<typeof headerSchema> | undefined {
   const header = headerSchema.safeParse(record).data;
-  if (!header || header.version <= ARCHIVE_HEADER.version) return header;
+  if (!header || header.version <= NEWEST_ARCHIVE_VERSION) return header;
   throw new Error('A newer version of Headroom made it. Update Headroom first.');
 }
 

@@ -1,6 +1,6 @@
 import type { DatabaseSync } from 'node:sqlite';
-import type { TextPart } from '../../contract/answer.ts';
 import type { SearchHit } from '../../contract/chats.ts';
+import { searchableText } from './message-text.ts';
 import { snippetOf } from './snippet.ts';
 import { parseQuery, type Phrase } from './terms.ts';
 
@@ -22,8 +22,8 @@ export function searchChats(db: DatabaseSync, query: string, limit = Infinity): 
 
   const partsOf = db.prepare('SELECT parts FROM messages WHERE id = ?');
   return [...onePerChat([...titled, ...newestFirst], limit).values()].map(({ chatId, title, messageId }) => {
-    const parts: TextPart[] | null = JSON.parse(String(partsOf.get(messageId)?.parts ?? null));
-    const text = parts?.map((part) => part.text).join(' ') ?? title;
+    const row = partsOf.get(messageId);
+    const text = row ? searchableText(JSON.parse(String(row.parts))) : title;
     return { chatId, title, messageId, ...snippetOf(text, messageId ? phrases.map(closeIfShort) : phrases) };
   });
 }

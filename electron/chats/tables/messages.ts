@@ -1,12 +1,13 @@
 import type { DatabaseSync } from 'node:sqlite';
-import type { TextPart } from '../../contract/answer.ts';
-import type { Message, MessageStatus } from '../../contract/chats.ts';
+import type { Part } from '../../contract/answer.ts';
+import type { MessageView, MessageStatus } from '../../contract/chats.ts';
 import { HeadroomError } from '../../contract/errors.ts';
 import { transaction } from '../../store/transaction.ts';
+import { searchableText } from '../search/message-text.ts';
 import { termsOf } from '../search/terms.ts';
 import { type Link, type Tree, treeOf } from '../tree.ts';
 
-export interface MessageRecord extends Pick<Message, 'role' | 'parts' | 'createdAtMs' | 'details'> {
+export interface MessageRecord extends Pick<MessageView, 'role' | 'parts' | 'createdAtMs' | 'details'> {
   /** Names the message within its chat, across exports and imports. */
   origin: string;
   /** A running answer is saved as `interrupted`, which is what it will be if Headroom ends now. */
@@ -48,8 +49,8 @@ export function messageTable(db: DatabaseSync): MessageTable {
   const selectAll = db.prepare(`${SELECT} WHERE chat_id = ? ORDER BY id`);
   const selectLinks = db.prepare('SELECT id, parent_id AS parentId FROM visible_messages WHERE chat_id = ?');
 
-  function index(id: number, parts: TextPart[]): void {
-    saveTerms.run(id, termsOf(parts.map((part) => part.text).join(' ')).join(' '));
+  function index(id: number, parts: Part[]): void {
+    saveTerms.run(id, termsOf(searchableText(parts)).join(' '));
   }
 
   return {

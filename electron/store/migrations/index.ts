@@ -2,6 +2,7 @@ import preferences from './001-preferences.ts';
 import chats from './002-chats.ts';
 import engine from './003-engine.ts';
 import models from './004-models.ts';
+import parts from './005-parts.ts';
 
 /** A database's `user_version` counts how many of these it has had. A released one never changes. */
-export const MIGRATIONS: readonly string[] = [preferences, chats, engine, models];
+export const MIGRATIONS: readonly string[] = [preferences, chats, engine, models, parts];

@@ -1,15 +1,20 @@
 import { useState } from 'react';
 import type { Sampling } from '../../../electron/contract/answer.ts';
+import { REASONING_EFFORTS } from '../../../electron/contract/chat-helpers.ts';
 import type { ChatSettings, ChatView } from '../../../electron/contract/chats.ts';
 import { rpc } from '../../rpc.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Dialog } from '../../ui/Dialog.tsx';
 import { NumberField } from '../../ui/NumberField.tsx';
+import { Select } from '../../ui/Select.tsx';
 import { TextField } from '../../ui/TextField.tsx';
-import { useModelTraits } from '../model.ts';
+import { useModel, useModelTraits } from '../model.ts';
+import { EFFORT_NAMES } from '../words.ts';
 import { Presets } from './Presets.tsx';
 
 const DEFAULTS: ChatSettings = { systemPrompt: '', sampling: {} };
+
+const EFFORT_OPTIONS = (['default', ...REASONING_EFFORTS] as const).map((id) => ({ id, label: EFFORT_NAMES[id] }));
 
 /** The limits are those of `samplingSchema`. */
 const SAMPLING_FIELDS: {
@@ -46,6 +51,7 @@ const SAMPLING_FIELDS: {
 export function ChatSettingsDialog({ view, onClose }: { view: ChatView; onClose: () => void }) {
   const [settings, setSettings] = useState(view.settings);
   const recommended = useModelTraits()?.sampling;
+  const isRemote = useModel()?.kind === 'remote';
 
   function save(next: ChatSettings): void {
     setSettings(next);
@@ -84,6 +90,17 @@ export function ChatSettingsDialog({ view, onClose }: { view: ChatView; onClose:
           ))}
         </div>
         <p className="text-xs text-muted">An empty field uses what the model&apos;s file recommends.</p>
+        {isRemote && (
+          <Select
+            label="Reasoning level"
+            description="A server doesn't say which levels its model has, and may refuse one."
+            options={EFFORT_OPTIONS}
+            value={(settings.reasoning !== false && settings.reasoningEffort) || 'default'}
+            onChange={(id) =>
+              save({ ...settings, reasoning: undefined, reasoningEffort: id === 'default' ? undefined : id })
+            }
+          />
+        )}
       </div>
     </Dialog>
   );

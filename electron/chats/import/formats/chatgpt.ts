@@ -24,7 +24,7 @@ const messageSchema = z.object({
     }),
   ),
 });
-type Message = z.infer<typeof messageSchema>;
+type ExportedMessage = z.infer<typeof messageSchema>;
 
 const chatSchema = z.object({
   id,
@@ -72,7 +72,7 @@ export const chatGpt: Format = {
   },
 };
 
-function convert(message: Message, leaveOut: LeaveOut): Omit<ForeignMessage, 'id'> {
+function convert(message: ExportedMessage, leaveOut: LeaveOut): Omit<ForeignMessage, 'id'> {
   const { author, create_time: createdAtMs, content, metadata } = message;
   const hasMedia = content?.content_type === 'multimodal_text' || Boolean(metadata?.attachments.length);
   return {
@@ -84,7 +84,7 @@ function convert(message: Message, leaveOut: LeaveOut): Omit<ForeignMessage, 'id
   };
 }
 
-function partsOf({ author, recipient = 'all', content, metadata }: Message, leaveOut: LeaveOut): TextPart[] {
+function partsOf({ author, recipient = 'all', content, metadata }: ExportedMessage, leaveOut: LeaveOut): TextPart[] {
   if (author?.role === 'tool' || recipient !== 'all') {
     leaveOut('tool');
     return [];

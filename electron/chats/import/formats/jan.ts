@@ -13,7 +13,7 @@ const messageSchema = z.object({
   // In a thread that has links, a null parent marks a first message.
   metadata: maybe(z.object({ parentId: z.string().nullish().catch(undefined), activeChildId: id })),
 });
-type Message = z.infer<typeof messageSchema>;
+type ExportedMessage = z.infer<typeof messageSchema>;
 
 const threadSchema = z.object({
   id,
@@ -64,7 +64,7 @@ export const jan: Format = {
 type Parents = Map<string, string | undefined>;
 
 /** Jan sometimes saves an answer with no parent, and then hangs the next question on the question before. */
-function parentsOf(lines: Message[]): Parents {
+function parentsOf(lines: ExportedMessage[]): Parents {
   const parents: Parents = new Map();
   const strayAnswers = new Map<string | undefined, string>();
   const isLinked = lines.some((line) => line.metadata?.parentId);
@@ -86,10 +86,10 @@ function parentsOf(lines: Message[]): Parents {
   return parents;
 }
 
-function activeLeaf(lines: Message[], parents: Parents, activeRootId?: string): string | undefined {
+function activeLeaf(lines: ExportedMessage[], parents: Parents, activeRootId?: string): string | undefined {
   const oldestFirst = lines.toSorted((a, b) => (a.created_at ?? 0) - (b.created_at ?? 0));
   const replies = Map.groupBy(oldestFirst, (line) => parents.get(line.id));
-  const pick = (parentId?: string, activeId?: string): Message | undefined =>
+  const pick = (parentId?: string, activeId?: string): ExportedMessage | undefined =>
     replies.get(parentId)?.find((line) => line.id === activeId) ?? replies.get(parentId)?.at(-1);
 
   const path = new Set<string>();
@@ -99,7 +99,7 @@ function activeLeaf(lines: Message[], parents: Parents, activeRootId?: string): 
   return [...path].at(-1);
 }
 
-function partsOf({ role, content }: Message, leaveOut: LeaveOut): TextPart[] {
+function partsOf({ role, content }: ExportedMessage, leaveOut: LeaveOut): TextPart[] {
   if (role === 'tool') leaveOut('tool');
   return content.flatMap(({ type = 'text', text: words }) => {
     if (type === 'reasoning') return thought(words?.value);

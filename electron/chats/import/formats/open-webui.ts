@@ -18,7 +18,7 @@ const messageSchema = z.object({
     z.object({ type: text, name: text, file: maybe(z.object({ data: maybe(z.object({ content: text })) })) }),
   ),
 });
-type Message = z.infer<typeof messageSchema>;
+type ExportedMessage = z.infer<typeof messageSchema>;
 
 const bareChatSchema = z.object({
   id,
@@ -74,7 +74,7 @@ function joined(pieces: { text: string }[]): string {
   return pieces.map((piece) => piece.text).join('');
 }
 
-function convert(key: string, message: Message, leaveOut: LeaveOut): ForeignMessage {
+function convert(key: string, message: ExportedMessage, leaveOut: LeaveOut): ForeignMessage {
   const attachments = message.files.flatMap(({ type, name = 'File', file }) => {
     if (file?.data?.content) return attached(name, file.data.content);
     leaveOut(type === 'image' ? 'media' : 'file');
@@ -93,7 +93,7 @@ function convert(key: string, message: Message, leaveOut: LeaveOut): ForeignMess
 }
 
 /** Newer versions keep an answer in `output`. Its `content` then repeats all of that, only the text, or nothing. */
-function answerOf({ content = '', output }: Message, leaveOut: LeaveOut): TextPart[] {
+function answerOf({ content = '', output }: ExportedMessage, leaveOut: LeaveOut): TextPart[] {
   const written = splitDetails(content, output.length > 0 ? () => {} : leaveOut);
   const listed = output.flatMap((item) => {
     if (item.type === 'reasoning') return thought(joined(item.content) || joined(item.summary));
