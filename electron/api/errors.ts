@@ -50,12 +50,16 @@ export function toApiError(error: unknown, promptField: string | null = null): A
   const { cause, message } = toFailure(error);
   if (cause === 'prompt-too-long') return new ApiError(400, 'context_length_exceeded', message, promptField);
   if (cause === 'invalid-input')
-    return new ApiError(400, 'invalid_value', message, schemaField(message) ?? promptField);
+    return new ApiError(400, 'invalid_value', message, refusedField(message) ?? promptField);
   const known = KNOWN_FAILURES[cause];
   return new ApiError(known?.status ?? 500, known?.code ?? cause.replaceAll('-', '_'), message, known?.param);
 }
 
-function schemaField(message: string): string | undefined {
-  if (message.startsWith(FIELD_REFUSALS.tools)) return 'tools';
-  return message.startsWith(FIELD_REFUSALS.jsonSchema) ? 'response_format' : undefined;
-}
+const FIELDS_BY_REFUSAL = {
+  [FIELD_REFUSALS.tools]: 'tools',
+  [FIELD_REFUSALS.jsonSchema]: 'response_format',
+  [FIELD_REFUSALS.templateVariables]: 'chat_template_kwargs',
+};
+
+const refusedField = (message: string): string | undefined =>
+  Object.entries(FIELDS_BY_REFUSAL).find(([opening]) => message.startsWith(opening))?.[1];

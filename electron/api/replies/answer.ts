@@ -37,9 +37,10 @@ export async function replyStreamed(context: Context, reply: Reply, withUsage: b
 
   async function relay(): Promise<void> {
     format.opening.forEach(send);
+    const choiceFor = format.pieces();
     const summary = await reply.generate((event) => {
       if (event.type === 'reading' || event.type === 'part') accepted.resolve();
-      if (event.type === 'part') send(format.piece(event.part));
+      if (event.type === 'part') send(choiceFor(event.part));
     });
     format.closing(summary).forEach(send);
     if (withUsage) stream.send(JSON.stringify({ ...shared, choices: [], usage: usageOf(summary) }));

@@ -5,6 +5,7 @@ import {
   isToolCall,
   type StopReason,
   type ToolCallPart,
+  toOpenAiCall,
 } from '../../contract/answer.ts';
 import { textOf } from '../../contract/chat-helpers.ts';
 
@@ -15,7 +16,8 @@ export interface ReplyFormat {
   chunkObject: string;
   whole(parts: AnswerPart[], summary: AnswerSummary): object;
   opening: object[];
-  piece(part: AnswerPart): object;
+  /** Starts a stream, whose pieces go in order through the function returned. */
+  pieces(): (piece: AnswerPart) => object;
   closing(summary: AnswerSummary): object[];
 }
 
@@ -38,22 +40,26 @@ export const completionFormat: ReplyFormat = {
   chunkObject: 'text_completion',
   whole: (parts, summary) => choice({ text: textOf(parts) }, summary),
   opening: [],
-  piece: (part) => choice({ text: textOf([part]) }),
+  pieces: () => (piece) => choice({ text: textOf([piece]) }),
   closing: (summary) => [choice({ text: '' }, summary)],
 };
 
-const toolCallOf = ({ id, name, arguments: given }: ToolCallPart): object => ({
-  id,
-  type: 'function',
-  function: { name, arguments: given },
-});
+function isWhole(call: ToolCallPart): boolean {
+  try {
+    JSON.parse(call.arguments);
+    return true;
+  } catch {
+    return false;
+  }
+}
 
 export const chatFormat: ReplyFormat = {
   idPrefix: 'chatcmpl-',
   object: 'chat.completion',
   chunkObject: 'chat.completion.chunk',
   whole(parts, summary) {
-    const calls = parts.filter(isToolCall).map(toolCallOf);
+    // A client would run a call that was cut off, as by the token limit.
+    const calls = parts.filter(isToolCall).filter(isWhole).map(toOpenAiCall);
     const message = {
       role: 'assistant',
       content: textOf(parts, 'text') || (calls.length > 0 ? null : ''),
@@ -64,9 +70,18 @@ export const chatFormat: ReplyFormat = {
     return choice({ message }, summary);
   },
   opening: [choice({ delta: { role: 'assistant', content: '' } })],
-  piece(part) {
-    if (isToolCall(part)) return choice({ delta: { tool_calls: [{ index: 0, ...toolCallOf(part) }] } });
-    return choice({ delta: part.kind === 'text' ? { content: part.text } : { reasoning_content: part.text } });
+  pieces() {
+    const callIds: string[] = [];
+    function callDelta(piece: ToolCallPart): object {
+      const index = callIds.indexOf(piece.id);
+      if (index !== -1) return { index, function: { arguments: piece.arguments } };
+      callIds.push(piece.id);
+      return { index: callIds.length - 1, ...toOpenAiCall(piece) };
+    }
+    return (piece) => {
+      if (isToolCall(piece)) return choice({ delta: { tool_calls: [callDelta(piece)] } });
+      return choice({ delta: piece.kind === 'text' ? { content: piece.text } : { reasoning_content: piece.text } });
+    };
   },
   closing: (summary) => [choice({ delta: {} }, summary)],
 };

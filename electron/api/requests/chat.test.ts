@@ -60,6 +60,47 @@ describe('a chat request', () => {
     ]);
   });
 
+  it('reads the steps of an answer as one message, with the reasoning under either name', () => {
+    const messages = [
+      user,
+      { role: 'assistant', reasoning_content: 'First.', tool_calls: [call('a')] },
+      result('a'),
+      { role: 'assistant', reasoning: 'Second.', content: 'Wait.', tool_calls: [call('a')] },
+      result('a'),
+      { role: 'assistant', content: 'Done.', reasoning: { effort: 'low' } },
+    ];
+    const step = ['{}', 'result a'];
+    const wordsIn = (fields) =>
+      parse(fields).prompt.map(({ parts }) => parts.map((part) => part.text ?? part.arguments));
+    const steps = ['First.', ...step, 'Second.', 'Wait.', ...step];
+
+    expect(wordsIn({ messages: [...messages, { role: 'assistant', content: 'Also.' }, user] })).toEqual([
+      ['Hi'],
+      [...steps, 'Done.'],
+      ['Also.'],
+      ['Hi'],
+    ]);
+    expect(wordsIn({ messages })).toEqual([['Hi'], steps]);
+    expect(parse({ messages }).answerSoFar).toEqual([{ kind: 'text', text: 'Done.' }]);
+  });
+
+  it.each([
+    [{ reasoning_effort: 'low' }, [true, 'low', undefined]],
+    [{ reasoning_effort: 'none' }, [false, undefined, undefined]],
+    [{ chat_template_kwargs: { enable_thinking: true } }, [true, undefined, undefined]],
+    [{ reasoning_effort: 'high', chat_template_kwargs: { enable_thinking: false } }, [false, undefined, undefined]],
+    [{ chat_template_kwargs: { notes: [{ a: null }] } }, [undefined, undefined, { notes: [{ a: null }] }]],
+  ])('tells the template of %j', (fields, expected) => {
+    const { reasoning, reasoningEffort, templateVariables } = parse(fields);
+    expect([reasoning, reasoningEffort, templateVariables]).toEqual(expected);
+  });
+
+  it('allows one call only where the client says so, or names the function', () => {
+    const choices = [{}, { parallel_tool_calls: true }, { parallel_tool_calls: false }, { tool_choice: tool('a') }];
+    const allowed = choices.map((fields) => parse({ tools: [tool('a')], ...fields }).parallelToolCalls);
+    expect(allowed).toEqual([undefined, true, false, false]);
+  });
+
   it('goes on from a last message by the assistant', () => {
     const request = parse({ messages: [user, { role: 'assistant', content: 'Well,' }] });
     expect(request).toMatchObject({ prompt: [{ role: 'user' }], answerSoFar: [{ kind: 'text', text: 'Well,' }] });
@@ -92,6 +133,13 @@ describe('a chat request', () => {
       'messages[0].tool_calls[0].function.arguments',
       { messages: [{ role: 'assistant', tool_calls: [call('a', '{')] }, result('a')] },
     ],
+    ['reasoning_effort', { reasoning_effort: 'some' }],
+    ['chat_template_kwargs', { chat_template_kwargs: ['a'] }],
+    ['chat_template_kwargs.enable_thinking', { chat_template_kwargs: { enable_thinking: 'false' } }],
+    ...['messages', 'tools', 'bos_token', 'eos_token', 'add_generation_prompt'].map((name) => [
+      `chat_template_kwargs.${name}`,
+      { chat_template_kwargs: { [name]: null } },
+    ]),
     ['n', { n: 2 }],
     ['stop', { stop: 5 }],
     ['stop[1]', { stop: ['a', 5] }],

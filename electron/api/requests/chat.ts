@@ -3,6 +3,7 @@ import { type AnswerRequest, type Message, textMessage, textOf } from '../../con
 import { type Generation, generationSchema, ignored, nullAsAbsent, only, parseFields, toGeneration } from './fields.ts';
 import { requireEnforceable } from './json-schema.ts';
 import { messageSchema, toConversation } from './messages.ts';
+import { effortSchema, toTemplateChoices, variablesSchema } from './template.ts';
 import { toOfferedTools, toolChoiceSchema, toolsSchema } from './tools.ts';
 
 /** llama.cpp's tokenizer takes time with the square of a prompt's control tokens. */
@@ -23,10 +24,9 @@ const chatSchema = nullAsAbsent(
     response_format: responseFormatSchema.optional(),
     tools: toolsSchema.optional(),
     tool_choice: toolChoiceSchema.optional(),
-    // An answer holds one call at most, which either value allows.
     parallel_tool_calls: z.boolean().optional(),
-    reasoning_effort: z.enum(['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']).optional(),
-    chat_template_kwargs: z.strictObject({ enable_thinking: z.boolean().optional() }).optional(),
+    reasoning_effort: effortSchema.optional(),
+    chat_template_kwargs: variablesSchema.optional(),
     modalities: z.array(z.literal('text', 'Headroom writes only text.')).optional(),
     top_logprobs: only(0),
     verbosity: only('medium'),
@@ -44,16 +44,15 @@ const chatSchema = nullAsAbsent(
 export function parseChat(body: unknown): Generation {
   const fields = parseFields(chatSchema, body);
   const conversation = toConversation(fields.messages);
-  const offered = toOfferedTools(fields.tools, fields.tool_choice);
+  const offered = toOfferedTools(fields.tools, fields.tool_choice, fields.parallel_tool_calls);
   // A forced call leaves no text to shape.
   const format = offered.toolChoice === 'required' ? {} : toFormat(fields.response_format, conversation.prompt);
-  const effort = fields.reasoning_effort;
   return toGeneration(fields, {
     ...conversation,
     ...offered,
     ...format,
+    ...toTemplateChoices(fields.reasoning_effort, fields.chat_template_kwargs),
     maxTokens: fields.max_completion_tokens,
-    reasoning: fields.chat_template_kwargs?.enable_thinking ?? (effort && effort !== 'none'),
   });
 }
 

@@ -33,6 +33,8 @@ const assistantSchema = z.object({
   role: z.literal('assistant'),
   content: contentSchema.optional(),
   reasoning_content: z.string().optional(),
+  // The name on Ollama, vLLM and OpenRouter. Some libraries keep an object of their own under it.
+  reasoning: z.string().optional().catch(undefined),
   tool_calls: z.array(toolCallSchema).optional(),
   function_call: z.never('Use tool_calls instead.').optional(),
   audio: z.never('Headroom reads only text.').optional(),
@@ -64,13 +66,25 @@ export function toConversation(messages: SentMessage[]): { prompt: Message[] } &
     }
   }
   const last = turns.at(-1);
-  if (last?.role !== 'assistant' || !last.parts.every(isText)) return { prompt: turns };
-  return { prompt: turns.slice(0, -1), answerSoFar: last.parts };
+  if (last?.role !== 'assistant' || !last.parts.every(isText)) return { prompt: joinSteps(turns) };
+  return { prompt: joinSteps(turns.slice(0, -1)), answerSoFar: last.parts };
 }
 
-function partsOf({ reasoning_content: reasoning = '', content = '' }: AssistantMessage): TextPart[] {
+/** What the assistant says after its results is the same answer. Only a result marks where a step ends. */
+function joinSteps(messages: Message[]): Message[] {
+  const joined: Message[] = [];
+  for (const message of messages) {
+    const last = joined.at(-1);
+    const isNextStep = message.role === 'assistant' && message.parts.length > 0;
+    if (isNextStep && last?.parts.at(-1)?.kind === 'tool-result') last.parts.push(...message.parts);
+    else joined.push(message);
+  }
+  return joined;
+}
+
+function partsOf({ reasoning_content: thought, reasoning = '', content = '' }: AssistantMessage): TextPart[] {
   const parts: TextPart[] = [
-    { kind: 'reasoning', text: reasoning },
+    { kind: 'reasoning', text: thought || reasoning },
     { kind: 'text', text: content },
   ];
   return parts.filter((part) => part.text !== '');

@@ -39,9 +39,13 @@ export const toolChoiceSchema = z.union(
 );
 
 type Choice = z.output<typeof toolChoiceSchema>;
-type OfferedTools = Pick<AnswerRequest, 'tools' | 'toolChoice'>;
+type OfferedTools = Pick<AnswerRequest, 'tools' | 'toolChoice' | 'parallelToolCalls'>;
 
-export function toOfferedTools(given: z.output<typeof toolsSchema> = [], choice: Choice = 'auto'): OfferedTools {
+export function toOfferedTools(
+  given: z.output<typeof toolsSchema> = [],
+  choice: Choice = 'auto',
+  isParallel?: boolean,
+): OfferedTools {
   if (choice === 'none') return {};
   const names = given.map((tool) => tool.function.name);
   const repeated = names.findIndex((name, index) => names.indexOf(name) < index);
@@ -60,7 +64,9 @@ export function toOfferedTools(given: z.output<typeof toolsSchema> = [], choice:
     prepare(parameters ?? {}, ['tools', index, 'function', 'parameters']);
     return [{ name, description, parameters }];
   });
-  return tools.length > 0 ? { tools, toolChoice: mode } : {};
+  // As on OpenAI, a function that is chosen by name is called exactly once.
+  const isNamed = typeof choice === 'object' && choice.type === 'function';
+  return tools.length > 0 ? { tools, toolChoice: mode, parallelToolCalls: isNamed ? false : isParallel } : {};
 }
 
 function interpret(choice: Exclude<Choice, 'none'>, names: string[]): { mode: 'auto' | 'required'; chosen: string[] } {
