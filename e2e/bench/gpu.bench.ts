@@ -5,7 +5,7 @@ import type { Plan } from '../../electron/planner/types.ts';
 import { viewPlan } from '../../electron/planner/view.ts';
 import { runCli, startCli } from '../support/cli.ts';
 import { type Shape, shapeModel } from '../support/shapes.ts';
-import { geometricMean, medianOfRounds, printHeading, printRow, times } from './support/figures.ts';
+import { geometricMean, medianOfRounds, predictionError, printHeading, printRow, times } from './support/figures.ts';
 import { hardware, loadHeadroom, runtime, sameFlags } from './support/headroom.ts';
 import { llamaCpp } from './support/llama-cpp.ts';
 import { compareOnOneDevice } from './support/one-device.ts';
@@ -99,8 +99,6 @@ async function allOnGpu(card: SmallCard, rounds: number): Promise<void> {
 }
 
 async function acrossSizes(card: SmallCard): Promise<void> {
-  const error = (predicted: number, measured: number): string =>
-    `${(predicted / MIB).toFixed(0)} / ${(measured / MIB).toFixed(0)} (${(100 * (predicted / measured - 1)).toFixed(0)}%)`;
   printHeading(
     'Free VRAM',
     'Plan',
@@ -116,7 +114,10 @@ async function acrossSizes(card: SmallCard): Promise<void> {
         ...WORKLOAD,
         tokens: 32,
       });
-      const errors = [error(plan.predicted.vramBytes, vramBytes), error(plan.predicted.ramBytes, ramBytes)];
+      const errors = [
+        predictionError(plan.predicted.vramBytes, vramBytes),
+        predictionError(plan.predicted.ramBytes, ramBytes),
+      ];
       const speeds = [pair(timing.tokensPerSecond, timing.promptTokensPerSecond), plan.expectedTokensPerSecond ?? 0];
       printRow(`${shape}, ${freeGiB} GiB`, describe(plan), ...speeds, ...errors);
     }
@@ -160,7 +161,7 @@ const gpu = hardware.gpus.find(({ isSoftware, sharesSystemMemory }) => !isSoftwa
 if (gpu?.name.includes('NVIDIA')) {
   const [rounds = 3, ...chosen] = process.argv.slice(2);
   console.log(`${gpu.name}, driver ${gpu.driver}; ${hardware.cpuName}, ${hardware.usableCores} cores`);
-  using card = holdCard();
+  await using card = holdCard();
   for (const [name, part] of Object.entries(PARTS)) {
     if (chosen.length === 0 || chosen.includes(name)) await part(card, Number(rounds));
   }

@@ -4,6 +4,8 @@ import { nthEvent, strike } from '../support/faults.ts';
 import { numberedWords } from '../support/known-text.ts';
 import { realChatModel } from '../support/real-models.ts';
 import { medianOfRounds, printHeading, printRow, times } from './support/figures.ts';
+import { checkSharedCrash } from './support/shared-crash.ts';
+import { hasCard } from './support/small-card.ts';
 
 const model = await realChatModel();
 const home = tempFolder();
@@ -32,3 +34,5 @@ const { freshMs, recoveryMs } = await medianOfRounds(Number(process.argv[2] ?? 5
 
 printHeading('To the next token, ms', 'Fresh load and prompt', 'After a kill', 'Ratio (target 1.25× or less)');
 printRow('SmolLM2 135M', freshMs, recoveryMs, times(recoveryMs / freshMs));
+
+if (hasCard()) await checkSharedCrash();

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { createChanges, follow } from '../../electron/contract/observable.ts';
 
-const CLI = join(import.meta.dirname, '../../dist/cli.js');
+const ROOT = join(import.meta.dirname, '../..');
 
 /** One line of `--json` output. */
 // oxlint-disable-next-line typescript/no-explicit-any -- tests assert on whatever the command prints
@@ -18,6 +18,8 @@ export interface CliOptions {
   /** Added to this process's environment. An undefined value removes a variable. */
   env?: NodeJS.ProcessEnv;
   cwd?: string;
+  /** Another built copy of Headroom, to run in place of this one. */
+  checkout?: string;
 }
 
 export interface CliOutput {
@@ -61,8 +63,11 @@ export function runCli(args: string[], options?: CliOptions): Promise<CliResult>
   return startCli(args, options).finished;
 }
 
-export function startCli(args: string[], { home = tempFolder(), env, cwd }: CliOptions = {}): RunningCli {
-  const child = spawn(process.execPath, [CLI, ...args], {
+export function startCli(
+  args: string[],
+  { home = tempFolder(), env, cwd, checkout = ROOT }: CliOptions = {},
+): RunningCli {
+  const child = spawn(process.execPath, [join(checkout, 'dist/cli.js'), ...args], {
     cwd,
     env: { ...process.env, ...env, HEADROOM_HOME: home },
     stdio: ['ignore', 'pipe', 'pipe'],

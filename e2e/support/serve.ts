@@ -11,8 +11,13 @@ export interface Served extends AsyncDisposable {
 }
 
 /** Runs `headroom serve` on a free loopback port, and on one thread unless `args` say otherwise. */
-export async function serve(args: string[], options?: CliOptions): Promise<Served> {
-  const cli = startCli(['serve', '--port', '0', '--threads', '1', '--json', ...args], options);
+export function serve(args: string[], options?: CliOptions): Promise<Served> {
+  return serveUnrestricted(['--threads', '1', ...args], options);
+}
+
+/** With the threads that the plan chooses, as a user gets it. */
+export async function serveUnrestricted(args: string[], options?: CliOptions): Promise<Served> {
+  const cli = startCli(['serve', '--port', '0', '--json', ...args], options);
   const { url, key } = await cli.waitFor('listening');
   return {
     cli,

@@ -10,11 +10,7 @@ import type { Plan } from '../../../electron/planner/types.ts';
 import { locateRuntime } from '../../../electron/runtime.ts';
 import { openDatabase } from '../../../electron/store/database.ts';
 import { tempFolder } from '../../support/cli.ts';
-
-export interface Workload {
-  promptTokens: number;
-  tokens: number;
-}
+import type { Workload } from './client.ts';
 
 export interface LoadedHeadroom extends AsyncDisposable {
   plan: Plan;

@@ -9,7 +9,7 @@ import { findBinaries } from '../../../native/binaries.ts';
 import { stockFolder } from '../../../native/locate.ts';
 import type { EngineInstall } from '../../../native/manifest.ts';
 import { cachedFolder } from '../../support/cache.ts';
-import type { Workload } from './headroom.ts';
+import type { Workload } from './client.ts';
 
 const run = promisify(execFile);
 const INCLUDES = ['.', 'include', 'src', 'common', 'ggml/include', 'vendor'].map((folder) => `-I${folder}`);

@@ -1,6 +1,7 @@
 import { type Shape, shapeModel } from '../../support/shapes.ts';
+import type { Workload } from './client.ts';
 import { medianOfRounds, printHeading, printRow, times } from './figures.ts';
-import { loadHeadroom, runtime, sameFlags, type Workload } from './headroom.ts';
+import { loadHeadroom, runtime, sameFlags } from './headroom.ts';
 import { llamaCpp } from './llama-cpp.ts';
 
 /** Generation with the whole model on the GPU or on the CPU, where placement can't help. */
