@@ -1,13 +1,9 @@
 // Apart from the contract, so that the window can use these without loading its schemas.
 import type { Part, PicturePart, ToolResultPart } from '../../native/protocol/message.ts';
 import type { ChatUpdate, ChatView, ImportSummary } from './chats.ts';
-import { MIB } from './units.ts';
 
 export { textOf } from '../../native/protocol/message.ts';
 export { REASONING_EFFORTS } from '../../native/protocol/request.ts';
-
-export const MAX_ATTACHMENT_BYTES = 100 * MIB;
-export const MAX_TITLE_LENGTH = 200;
 
 /** Everything that an update leaves alone keeps its identity, so only the streaming row renders again. */
 export function applyChatUpdate(view: ChatView | null, update: ChatUpdate): ChatView | null {

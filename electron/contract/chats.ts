@@ -8,7 +8,7 @@ import {
   REASONING_EFFORTS,
   samplingSchema,
 } from './answer.ts';
-import { MAX_TITLE_LENGTH } from './chat-helpers.ts';
+import { MAX_TITLE_LENGTH } from './chat-limits.ts';
 import type { AnswerCheck } from './engine.ts';
 import type { Failure } from './errors.ts';
 import type { PlanView } from './plan.ts';

@@ -1,4 +1,4 @@
-import { MAX_ATTACHMENT_BYTES } from '../../electron/contract/chat-helpers.ts';
+import { MAX_ATTACHMENT_BYTES } from '../../electron/contract/chat-limits.ts';
 import { formatBytes } from '../../electron/contract/units.ts';
 import { focusComposer } from '../focus.ts';
 import { navigation, openScreen } from '../navigation.ts';

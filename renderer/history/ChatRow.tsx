@@ -1,6 +1,6 @@
 import { Download, Ellipsis, LoaderCircle, Pencil, Pin, PinOff, Trash2 } from 'lucide-react';
 import { type KeyboardEvent, memo, useState } from 'react';
-import { MAX_TITLE_LENGTH } from '../../electron/contract/chat-helpers.ts';
+import { MAX_TITLE_LENGTH } from '../../electron/contract/chat-limits.ts';
 import type { ChatSummary } from '../../electron/contract/chats.ts';
 import { rpc } from '../rpc.ts';
 import { IconButton } from '../ui/Button.tsx';

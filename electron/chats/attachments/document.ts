@@ -1,4 +1,4 @@
-import { MAX_ATTACHMENT_BYTES } from '../../contract/chat-helpers.ts';
+import { MAX_ATTACHMENT_BYTES } from '../../contract/chat-limits.ts';
 import { HeadroomError } from '../../contract/errors.ts';
 import { formatBytes } from '../../contract/units.ts';
 

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { MAX_ATTACHMENT_BYTES } from '../../contract/chat-helpers.ts';
+import { MAX_ATTACHMENT_BYTES } from '../../contract/chat-limits.ts';
 import { HeadroomError, toFailure } from '../../contract/errors.ts';
 import { formatBytes } from '../../contract/units.ts';
 import type { AttachedText } from '../tables/attachments.ts';

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import type { TextPart } from '../../contract/answer.ts';
-import { MAX_TITLE_LENGTH, textOf } from '../../contract/chat-helpers.ts';
+import { textOf } from '../../contract/chat-helpers.ts';
+import { MAX_TITLE_LENGTH } from '../../contract/chat-limits.ts';
 import type { ArchivedChat, ArchivedMessage } from '../export/archive-format.ts';
 import type { AttachedText } from '../tables/attachments.ts';
 import { titleFrom } from '../title.ts';
