@@ -125,9 +125,14 @@ export function graniteHybrid(sizes: Sizes): Layout {
       ...feedForward(sizes),
     }),
   });
-  const perHead = { 'ssm_dt.bias': [stateHeads], ssm_a: [1, stateHeads], ssm_d: [1, stateHeads] };
+  const others = {
+    'ssm_conv1d.bias': [convolved],
+    'ssm_dt.bias': [stateHeads],
+    ssm_a: [1, stateHeads],
+    ssm_d: [1, stateHeads],
+  };
   const unweighted = attends.flatMap((has, layer) =>
-    has ? [] : Object.entries(perHead).map(([name, dims]) => ({ name: `blk.${layer}.${name}`, dims })),
+    has ? [] : Object.entries(others).map(([name, dims]) => ({ name: `blk.${layer}.${name}`, dims })),
   );
   return { ...whole, tensors: [...whole.tensors, ...unweighted] };
 }
