@@ -1,4 +1,5 @@
 import { Lightbulb, LightbulbOff } from 'lucide-react';
+import { REASONING_EFFORTS } from '../../electron/contract/chat-helpers.ts';
 import type { ChatSettings, ChatView } from '../../electron/contract/chats.ts';
 import { rpc } from '../rpc.ts';
 import { Button } from '../ui/Button.tsx';
@@ -31,7 +32,9 @@ export function ReasoningControl({ view: { id: chatId, settings } }: { view: Cha
     );
   }
 
-  const level = reasoningEfforts.find((effort) => effort === settings.reasoningEffort && settings.reasoning !== false);
+  const level = settings.reasoning === false ? undefined : settings.reasoningEffort;
+  // A level that was chosen for another model is still sent, so it shows too.
+  const levels = REASONING_EFFORTS.filter((effort) => effort === level || reasoningEfforts.includes(effort));
   const chosen = isOn ? (level ?? 'default') : 'off';
   const reasoning = canToggleReasoning || undefined;
   return (
@@ -49,7 +52,7 @@ export function ReasoningControl({ view: { id: chatId, settings } }: { view: Cha
           Off
         </MenuItem>
       )}
-      {[undefined, ...reasoningEfforts].map((reasoningEffort) => {
+      {[undefined, ...levels].map((reasoningEffort) => {
         const id = reasoningEffort ?? 'default';
         return (
           <MenuItem key={id} id={id} onAction={() => save({ reasoning, reasoningEffort })}>
