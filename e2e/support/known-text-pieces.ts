@@ -2,7 +2,7 @@ import { ASSISTANT_OPENING } from './vocabulary.ts';
 
 const THOUGHT_TAG = /^<\/?think>$/;
 /** The engine takes a token with such a name for one of its own. */
-const RESERVED_NAME = /^_?[<[].*[>\]]$/;
+export const RESERVED_NAME = /^_?[<[].*[>\]]$/;
 const UNSAYABLE = /[\0▁\ufffd]|<\|im_(start|end)\|>/;
 
 /**
