@@ -27,7 +27,9 @@ export function createServices(surroundings: Omit<Core, 'db'>): Services {
   const models = createModels(core, engine);
   const remoteServers = createRemoteServers(core);
   const answer: Answerer = (model, request, options) =>
-    model.kind === 'local' ? engine.answer(model, request, options) : remoteServers.answer(model, request, options);
+    model.kind === 'local'
+      ? engine.answer(model, request, { ...options, isUrgent: true })
+      : remoteServers.answer(model, request, options);
   const chats = createChats(core, { answer, engine });
   const apiSwitch = createApiSwitch(core, { engine, models });
 

@@ -233,7 +233,8 @@ test('a client that leaves stops its answer, a full queue answers 429, and stopp
   const chat = (fields, signal) => server.client.chat.completions.create({ messages, ...fields }, { signal });
   await chat({ stream: true }, leave.signal);
 
-  const waiting = Array.from({ length: 33 }, () => chat({}, leave.signal).catch((error) => error));
+  // Up to four run, and 32 wait.
+  const waiting = Array.from({ length: 36 }, () => chat({}, leave.signal).catch((error) => error));
   expect(await Promise.race(waiting)).toMatchObject({ status: 429, type: 'rate_limit_error' });
   leave.abort();
   const next = () => chat({ max_tokens: 1 }).then(({ choices }) => choices[0].message.content, String);

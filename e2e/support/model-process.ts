@@ -12,7 +12,7 @@ import {
 } from '../../electron/contract/answer.ts';
 import type { Backend } from '../../electron/contract/hardware.ts';
 import type { Core } from '../../electron/core.ts';
-import { type HostProcess, startHostProcess } from '../../electron/engine/host-process.ts';
+import { type HostProcess, startHostProcess } from '../../electron/engine/process/host-process.ts';
 import { readModelFile } from '../../electron/models/gguf/model-file.ts';
 import { modelSource } from '../../electron/models/gguf/model-source.ts';
 import { ensureEngine } from '../../native/build/ensure.ts';

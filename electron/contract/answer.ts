@@ -71,6 +71,8 @@ export interface AnswerOptions {
   /** Aborting ends the answer with the stop reason `stopped`. */
   signal?: AbortSignal;
   onEvent?: (event: AnswerEvent) => void;
+  /** Someone waits for it at the window, so it goes before other programs' requests. */
+  isUrgent?: boolean;
 }
 
 /** Streams an answer from a local or remote model. It rejects with a `HeadroomError`. */

@@ -33,6 +33,16 @@ export interface EngineStatus {
   notices: string[];
 }
 
+/** A model that holds memory. */
+export interface LoadedModelView {
+  path: string;
+  name: string;
+  isEmbedding: boolean;
+  state: 'loading' | 'ready' | 'busy';
+  /** Its `predicted` memory is what the model takes. */
+  plan: PlanView;
+}
+
 export interface TuneResult {
   trials: { label: string; tokensPerSecond: number; promptTokensPerSecond: number; kept: boolean }[];
 }
@@ -47,8 +57,12 @@ export const engineContract = {
   watch: oc.output(eventIterator(type<EngineStatus>())),
   /** Makes this the window's model and starts to load it. Progress and failure arrive through `watch`. */
   select: oc.input(z.object({ model: modelRefSchema, force: z.boolean().optional() })),
-  /** Cancels a load, or frees a loaded model. */
+  /** Cancels the load of the window's model, or frees it. */
   unload: oc,
+  /** All loaded models, in the order of their names: now, and after every change. */
+  watchLoaded: oc.output(eventIterator(type<LoadedModelView[]>())),
+  /** Frees any loaded model, and stops its answers. */
+  unloadModel: oc.input(z.object({ path: z.string() })),
   retry: oc,
   tryFullSpeed: oc,
   hardware: oc.output(type<Hardware>()),

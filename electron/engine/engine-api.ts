@@ -11,7 +11,7 @@ export interface ModelChoice {
 }
 
 /**
- * The one owner of the model process. Work waits in one bounded queue, loads the model that it names,
+ * The way to the local models. Work waits in one bounded queue, loads the model that it names,
  * and survives crashes. Every method rejects with a `HeadroomError`; a full queue has the cause `busy`.
  */
 export interface EngineApi {
@@ -22,9 +22,13 @@ export interface EngineApi {
   answer(model: ModelChoice, request: AnswerRequest, options?: AnswerOptions): Promise<AnswerSummary>;
   embed(model: ModelChoice, texts: string[], options?: AnswerOptions): Promise<{ vectors: number[][]; tokens: number }>;
   /** Each text's size, and the largest context that this model can have on this computer. */
-  countTokens(model: ModelChoice, texts: string[]): Promise<{ tokens: number[]; maxContextSize: number }>;
+  countTokens(
+    model: ModelChoice,
+    texts: string[],
+    options?: AnswerOptions,
+  ): Promise<{ tokens: number[]; maxContextSize: number }>;
   /** "This answer looks wrong": compares the request's next tokens with the CPU's, and cures a difference. */
   checkAnswer(model: ModelChoice, request: AnswerRequest, options?: AnswerOptions): Promise<AnswerCheck>;
-  /** Frees the model, if it is the one at `path` where that is given. */
+  /** Cancels the work of the model at `path` and frees it; without a path, of all models. */
   unload(path?: string): Promise<void>;
 }

@@ -3,69 +3,29 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterEach, expect, it, vi } from 'vitest';
 import { tempFolder } from '../../e2e/support/cli.ts';
+import { HOST, isRunning, PATIENT, startEngine as start } from '../../e2e/support/engine.ts';
 import { knownTextModel, numberedWords } from '../../e2e/support/known-text.ts';
-import { textMessage } from '../contract/answer.ts';
 import { GIB, MIB } from '../contract/units.ts';
-import { locateRuntime } from '../runtime.ts';
 import { openDatabase } from '../store/database.ts';
-import { createEngine } from './engine.ts';
-import { createSelection } from './selection.ts';
 import { readSystemMemory } from './system/memory.ts';
 
 vi.mock('./system/memory.ts', { spy: true });
 
 const RIVERS = 'Nile, Amazon, Danube.';
-const PATIENT = { timeout: 60_000 };
-const HOST = join(import.meta.dirname, '../../native/host/main.ts');
 const itWithSignals = it.skipIf(process.platform === 'win32');
-const engines = [];
-afterEach(() => Promise.all(engines.splice(0).map((engine) => engine.close())));
 afterEach(() => void readSystemMemory.mockReset());
 
 const leaveAvailable = (availableBytes) =>
   readSystemMemory.mockResolvedValue({ totalBytes: 16 * GIB, availableBytes, swapFreeBytes: 0 });
 
-function start(home = tempFolder(), hostScript = HOST) {
-  const runtime = { ...locateRuntime(), hostScript };
-  const core = { home, db: openDatabase(home), runtime, env: process.env };
-  const engine = createEngine(core);
-  engine.settings.set({ threads: 1, backend: 'cpu' });
-  engines.push(engine);
-
-  async function ask(model, question = 'Name three rivers.', { onEvent, signal, ...request } = {}) {
-    const events = [];
-    const summary = await engine.answer(
-      model,
-      { prompt: [textMessage('user', question)], ...request },
-      { signal, onEvent: (event) => (events.push(event), onEvent?.(event)) },
-    );
-    const ofType = (type) => events.filter((event) => event.type === type);
-    return {
-      ...summary,
-      ofType,
-      text: ofType('part')
-        .map(({ part }) => part.text)
-        .join(''),
-    };
-  }
-  return { home, engine, ask, selection: createSelection(core, engine), state: () => engine.activity.get().state };
-}
-
-const isRunning = (pid) => {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-};
-
-it('loads a model once for many questions, and ends its process when another is asked for', async () => {
-  const { ask, state } = start();
+it('loads a model once for many questions, and ends its process when it is unloaded', async () => {
+  const { ask, engine, state } = start();
   const [rivers, colours] = [{ path: await knownTextModel(RIVERS) }, { path: await knownTextModel('Red and green.') }];
 
   const [first, second] = await Promise.all([ask(rivers), ask(rivers)]);
   const { pid } = state();
   const other = await ask(colours);
+  await engine.unload(rivers.path);
 
   expect([first.text, second.text, other.text]).toEqual([RIVERS, RIVERS, 'Red and green.']);
   expect([first, second, other].map((answer) => answer.ofType('started').length)).toEqual([1, 0, 1]);
@@ -200,7 +160,7 @@ it('times several plans, keeps one, and loads that one at the next launch', asyn
   expect((await start(home).engine.plan({ path })).batchSize).toBe(state().plan.batchSize);
 });
 
-it('answers after work was cancelled by ending the model process', async () => {
+it('answers after a tuning was cancelled', async () => {
   const { ask, engine, state } = start();
   const path = await knownTextModel(RIVERS);
   const stop = new AbortController();
@@ -208,7 +168,7 @@ it('answers after work was cancelled by ending the model process', async () => {
 
   await expect(engine.tune({ path }, () => {}, stop.signal)).rejects.toMatchObject({ cause: 'cancelled' });
 
-  expect(state()).toEqual({ kind: 'idle' });
+  expect(engine.reports.list()).toEqual([]);
   expect((await ask({ path })).text).toBe(RIVERS);
 });
 

@@ -1,6 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
-import type { AnswerOptions, AnswerRequest, AnswerSummary } from '../contract/answer.ts';
-import type { TuneResult } from '../contract/engine.ts';
+import type { LoadedModelView, TuneResult } from '../contract/engine.ts';
 import { HeadroomError } from '../contract/errors.ts';
 import type { Hardware } from '../contract/hardware.ts';
 import type { Observable } from '../contract/observable.ts';
@@ -10,203 +10,170 @@ import type { ModelFile } from '../models/gguf/header.ts';
 import { requireChatModel, requireUsableModel } from '../models/gguf/kind.ts';
 import { readModelFile } from '../models/gguf/model-file.ts';
 import { viewPlan } from '../planner/view.ts';
-import { withLock } from '../../native/lock.ts';
 import { type Preference, preference } from '../store/preference.ts';
-import { checkAnswer } from './answer-check.ts';
-import { largestContext, resumableAnswer } from './answering.ts';
-import { knownBandwidth, measureBandwidth } from './bandwidth.ts';
+import { type Activity, activityOf, viewLoadedModels } from './activity.ts';
 import type { EngineApi, ModelChoice } from './engine-api.ts';
-import { endProcess, type ModelRun } from './model-run.ts';
-import { type Activity, createOwner } from './owner.ts';
-import { createParts } from './parts.ts';
-import { planRun } from './planning.ts';
-import { noteSpill } from './spill.ts';
-import { tune } from './tuning.ts';
-import { describeSetup } from './stored/lessons.ts';
+import { AnswerJob } from './jobs/answer.ts';
+import { checkAnswer } from './jobs/check.ts';
+import { embed } from './jobs/embed.ts';
+import { tune } from './jobs/tune.ts';
+import { createResources } from './resources.ts';
+import { JUST_LOAD, type Runner } from './runner/runner.ts';
+import { Scheduler } from './scheduler.ts';
+import { describeSetup } from './stored/learned.ts';
 import type { Reports } from './stored/reports.ts';
 
-/** A stop reaches the caller by then, even if the model process needs longer to finish its batch. */
-const STOP_WITHIN_MS = 400;
 const HARDWARE_FRESH_MS = 10_000;
 
 export interface Engine extends EngineApi {
+  /** Of the model that was asked for last. It tells of changes to any model. */
   activity: Observable<Activity>;
+  activityOf(path: string | null): Activity;
+  loadedModels: Observable<LoadedModelView[]>;
   reports: Omit<Reports, 'save'>;
   settings: Preference<LoadSettings>;
   idleMinutes: Preference<number | null>;
   /** Measures this computer's memory bandwidth for the expected speeds, once in each of the first launches. */
   calibrate(signal?: AbortSignal): Promise<void>;
   tune(model: ModelChoice, report: (result: TuneResult) => void, signal?: AbortSignal): Promise<void>;
-  /** Drops the model's remembered cure, and unloads it. */
+  /** Drops the model's cure. Its next job gets a new plan. */
   forgetCure(path: string): Promise<void>;
+  /** The window has gone on from this model, so it is freed soon unless something else uses it. */
+  leave(path: string): void;
   /** After sleep the GPU may be gone, back or broken. */
   wake(): void;
   close(): Promise<void>;
 }
 
 export function createEngine(core: Core): Engine {
-  const parts = createParts(core);
+  let wokeAtMs = -Infinity;
+  const resources = createResources(core, () => wokeAtMs);
+  const { prober, bandwidth } = resources;
   const settings = preference(core.db, 'engine.settings', loadSettingsSchema, {});
   const idleMinutes = preference(core.db, 'engine.idleMinutes', z.number().nullable(), null);
-  const owner = createOwner(parts, { load: settings.get, idleMinutes: idleMinutes.get });
+  const scheduler = new Scheduler(resources, { load: settings.get, idleMinutes: idleMinutes.get });
   const closing = new AbortController();
   let probed: { atMs: number; backend: string | undefined; hardware: Promise<Hardware> } | undefined;
 
+  /** As if no model were loaded. */
   function hardware(): Promise<Hardware> {
-    const beforeLoad = owner.run()?.attempt?.input.hardware;
+    const beforeLoad = scheduler.runners.findLast(({ planned }) => planned)?.planned?.inputAlone.hardware;
     if (beforeLoad) return Promise.resolve(beforeLoad);
     const { backend } = settings.get();
     if (!probed || probed.backend !== backend || Date.now() - probed.atMs > HARDWARE_FRESH_MS) {
-      probed = { atMs: Date.now(), backend, hardware: parts.prober.hardware({ backend }, {}, closing.signal) };
+      probed = { atMs: Date.now(), backend, hardware: prober.hardware({ backend }, {}, closing.signal) };
     }
     return probed.hardware;
   }
 
   function calibrate(signal?: AbortSignal): Promise<void> {
-    return owner.queue.add(async (turn) => measureBandwidth(parts, await hardware(), turn), { signal });
-  }
-
-  async function answer(
-    model: ModelChoice,
-    request: AnswerRequest,
-    options: AnswerOptions = {},
-  ): Promise<AnswerSummary> {
-    const { signal, onEvent } = options;
-    const resumable = resumableAnswer(request);
-    const overdue = Promise.withResolvers<AnswerSummary>();
-    const startClock = (): void => void setTimeout(() => overdue.resolve(resumable.stopped()), STOP_WITHIN_MS).unref();
-    signal?.addEventListener('abort', startClock);
-    try {
-      const work: AnswerOptions = { signal, onEvent: (event) => signal?.aborted || onEvent?.(event) };
-      const answered = owner.withModel(model, { ...work, accept: requireChatModel }, async (supervisor, job) => {
-        const summary = await resumable.run(supervisor, job);
-        noteSpill(parts, supervisor.run, summary);
-        return summary;
-      });
-      return await Promise.race([answered, overdue.promise]);
-    } catch (error) {
-      if (error instanceof HeadroomError && error.cause === 'cancelled') return resumable.stopped();
-      throw error;
-    } finally {
-      signal?.removeEventListener('abort', startClock);
-    }
-  }
-
-  async function unload(path?: string): Promise<void> {
-    const isMeant = (run: ModelRun | null): boolean => path === undefined || run?.path === path;
-    if (isMeant(owner.run())) owner.queue.abortRunning();
-    await owner.unloadIf(isMeant);
+    const either = AbortSignal.any([closing.signal, ...(signal ? [signal] : [])]);
+    return scheduler.whileIdle(async () => bandwidth.measure(await hardware(), either));
   }
 
   /** Whether the plan still suits the computer: its GPUs are the same, and no passing trouble holds it back. */
-  async function suitsAfterWaking(run: ModelRun): Promise<boolean> {
-    if (JSON.stringify(run.restrictions) !== JSON.stringify(run.cure?.restrictions ?? {})) return false;
-    const found = await parts.prober.hardware(run.settings, {}, closing.signal);
-    return describeSetup(found, core.runtime.engine.id) === run.scope?.setup;
+  async function suitsAfterWaking({ spec, knowledge }: Runner): Promise<boolean> {
+    if (!isDeepStrictEqual(knowledge.restrictions, knowledge.cure?.restrictions ?? {})) return false;
+    const found = await prober.hardware(spec.settings, {}, closing.signal);
+    return describeSetup(found, core.runtime.engine.id) === knowledge.scope?.setup;
   }
 
-  return {
-    activity: owner,
-    reports: parts.reports,
-    settings,
-    idleMinutes: {
-      get: idleMinutes.get,
-      set(minutes) {
-        idleMinutes.set(minutes);
-        owner.restartIdleClock();
+  function telling<T>(saved: Preference<T>): Preference<T> {
+    return {
+      get: saved.get,
+      set(value) {
+        saved.set(value);
+        scheduler.settingsChanged();
       },
-    },
-    answer,
-    unload,
-    calibrate,
+    };
+  }
 
-    plan: (model, options = {}) =>
-      owner.withModel(model, { ...options, accept: requireUsableModel }, async ({ run, persist }, job) => {
-        await endProcess(run);
-        const planned = () => withLock(core.home, 'load', () => planRun(parts, run, job.signal), job.signal);
-        const { open, plan } = await persist(job, planned);
-        job.opened(open.opened);
-        await open.host.end();
-        return viewPlan(plan);
-      }),
+  const { subscribe } = scheduler;
+  return {
+    activity: { subscribe, get: () => activityOf(resources, scheduler, scheduler.runners.at(-1)?.spec.path ?? null) },
+    activityOf: (path) => activityOf(resources, scheduler, path),
+    loadedModels: { subscribe, get: () => viewLoadedModels(scheduler) },
+    reports: resources.reports,
+    settings: telling(settings),
+    idleMinutes: telling(idleMinutes),
+    calibrate,
+    unload: (path) => scheduler.unload(({ spec }) => path === undefined || spec.path === path),
+    leave: (path) => scheduler.leave(path),
+
+    async answer(model, request, options) {
+      const answer = new AnswerJob(request, options?.onEvent);
+      try {
+        const borrowing = { ...options, onEvent: answer.hear, accept: requireChatModel };
+        return await scheduler.borrow(model, borrowing, (runner, job) => answer.run(runner, job));
+      } catch (error) {
+        if (error instanceof HeadroomError && error.cause === 'cancelled') return answer.summary();
+        throw error;
+      }
+    },
+
+    plan: (model, options) =>
+      scheduler.borrow(model, { ...options, accept: requireUsableModel }, (runner, job) =>
+        runner.run(job, { slots: 'none', fromPlan: viewPlan, run: async (attempt) => viewPlan(attempt.model.plan) }),
+      ),
 
     async planningInput() {
       const found = await hardware();
-      // A model at work would spoil the measurement.
-      if (owner.queue.isIdle()) await calibrate();
-      const bandwidth = knownBandwidth(parts, found);
+      await calibrate();
       return {
         hardware: found,
         engine: core.runtime.engine.manifest,
         settings: settings.get(),
         restrictions: {},
-        bandwidth,
+        bandwidth: bandwidth.known(found),
       };
     },
 
-    async load(model, options) {
-      await owner.withModel(model, { ...options, accept: requireChatModel }, ({ persist, turn }, job) =>
-        persist(job, () => turn(job)),
-      );
-    },
+    load: (model, options) =>
+      scheduler.borrow(model, { ...options, accept: requireChatModel, isUnbounded: true }, (runner, job) =>
+        runner.run(job, JUST_LOAD),
+      ),
 
     embed: (model, texts, options) =>
-      owner.withModel(
-        model,
-        { ...options, accept: requireEmbeddingModel },
-        async ({ persist, turn, progressed }, job) => {
-          const result = await persist(job, async () => (await turn(job)).call((calls) => calls.embed(0, texts)));
-          progressed(Infinity);
-          return result;
-        },
+      scheduler.borrow(model, { ...options, accept: requireEmbeddingModel }, (runner, job) =>
+        embed(runner, job, texts),
       ),
 
-    async countTokens(model, texts) {
-      // Counting needs no turn, so an attachment gets its size while an answer is being written.
-      const run = owner.run();
-      if (run?.path === model.path && run.loaded) {
-        const { loaded } = run;
-        const tokens = await loaded.host.calls.countTokens(texts).catch(() => null);
-        if (tokens) return { tokens, maxContextSize: largestContext(loaded) };
-      }
-      return owner.withModel(model, { accept: requireChatModel }, ({ persist, turn }, job) =>
-        persist(job, async () => {
-          const loaded = await turn(job);
-          return {
-            tokens: await loaded.call((calls) => calls.countTokens(texts)),
-            maxContextSize: largestContext(loaded),
-          };
+    // Counting needs no slot, so an attachment gets its size while answers are being written.
+    countTokens: (model, texts, options) =>
+      scheduler.borrow(model, { ...options, accept: requireChatModel }, (runner, job) =>
+        runner.run(job, {
+          slots: 'none',
+          run: async (attempt) => ({
+            tokens: await attempt.call((calls) => calls.countTokens(texts)),
+            maxContextSize: attempt.model.largestContextSize(),
+          }),
         }),
-      );
-    },
-
-    checkAnswer: (model, request, options) =>
-      owner.withModel(model, { ...options, accept: requireChatModel }, (supervisor, job) =>
-        checkAnswer(parts, supervisor, job, request),
       ),
+
+    checkAnswer: (model, request, options) => checkAnswer(scheduler, model, request, options),
 
     tune: (model, report, signal) =>
-      owner.withModel(model, { signal, accept: requireChatModel }, (supervisor, job) =>
-        tune(parts, supervisor, job, report),
+      scheduler.borrow(model, { signal, isUrgent: true, accept: requireChatModel }, (runner, job) =>
+        tune(runner, job, report),
       ),
 
     async forgetCure(path) {
-      parts.lessons.forget((await readModelFile(path)).fingerprint, 'cure');
-      parts.prober.reset();
-      await owner.unloadIf((run) => run.path === path);
+      resources.learned.forget((await readModelFile(path)).fingerprint, 'cure');
+      prober.reset();
+      scheduler.retire(({ spec }) => spec.path === path);
     },
 
     wake() {
-      parts.wokeAtMs = Date.now();
-      parts.prober.reset();
+      wokeAtMs = Date.now();
+      prober.reset();
       probed = undefined;
       // The next question loads the model again, and meets any failure itself.
-      owner.unloadIf(async (run) => !(await suitsAfterWaking(run))).catch(() => {});
+      scheduler.retireUnless(suitsAfterWaking);
     },
 
     close() {
       closing.abort();
-      return owner.close();
+      return scheduler.close();
     },
   };
 }

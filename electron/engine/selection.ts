@@ -16,7 +16,7 @@ export interface Selection extends Observable<EngineStatus> {
   clear(): void;
   /** Loads the model of the last launch. */
   restore(): void;
-  /** Cancels a load, or frees the loaded model. */
+  /** Cancels the model's load, or frees it. With no local model chosen, it frees them all. */
   unload(): Promise<void>;
   retry(): void;
   tryFullSpeed(): Promise<void>;
@@ -29,7 +29,7 @@ export function createSelection(core: Core, engine: Engine): Selection {
   const changes = createChanges();
   let model = saved.get();
   let loading: AbortController | null = null;
-  /** Stands in while the engine is about another model, such as the one before a file that turned out bad. */
+  /** Stands in while the engine has nothing to say of the model, as when its file turned out bad. */
   let fallback: EngineState = { kind: 'idle' };
 
   engine.activity.subscribe(() => {
@@ -37,7 +37,8 @@ export function createSelection(core: Core, engine: Engine): Selection {
     changes.notify();
   });
 
-  const isShown = (): boolean => model?.kind === 'local' && engine.activity.get().path === model.path;
+  const localPath = (): string | null => (model?.kind === 'local' ? model.path : null);
+  const isShown = (): boolean => engine.activityOf(localPath()).state.kind !== 'idle';
 
   function load(force?: boolean): void {
     loading?.abort();
@@ -64,14 +65,16 @@ export function createSelection(core: Core, engine: Engine): Selection {
   }
 
   function choose(next: ModelRef | null, force?: boolean): void {
+    const previous = localPath();
     saved.set((model = next));
+    if (previous !== null && previous !== localPath()) engine.leave(previous);
     load(force);
   }
 
   return {
     subscribe: changes.subscribe,
     get() {
-      const activity = engine.activity.get();
+      const activity = engine.activityOf(localPath());
       const state = isShown() ? activity.state : fallback;
       const isAboutToLoad = loading !== null && (state.kind === 'idle' || state.kind === 'failed');
       return { model, state: isAboutToLoad ? { kind: 'planning' } : state, notices: activity.notices };
@@ -82,7 +85,7 @@ export function createSelection(core: Core, engine: Engine): Selection {
     retry: () => load(),
     async unload() {
       loading?.abort();
-      await engine.unload();
+      await engine.unload(localPath() ?? undefined);
     },
     async tryFullSpeed() {
       if (model?.kind === 'local') await engine.forgetCure(model.path);

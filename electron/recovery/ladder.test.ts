@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { GIB } from '../contract/units.ts';
 import { describeCost } from './cost.ts';
 import { diagnose } from './diagnose.ts';
-import { MAX_RETRIES, nextStep } from './ladder.ts';
+import { MAX_RETRIES, nextRemedy } from './ladder.ts';
 
 const FAILURES = {
   splitInputs: { log: 'GGML_ASSERT(n_inputs < GGML_SCHED_MAX_SPLIT_INPUTS) failed' },
@@ -66,7 +66,7 @@ function climb(failures, { forced = false, hardware = null, planless = false, ..
     const facts = { ...silence, backend: plan.engineBackend, ...failures[steps.length % failures.length] };
     const tried = steps.map(({ remedy }) => remedy);
     const diagnosis = diagnose(facts);
-    const step = nextStep({ facts, diagnosis, plan: planless ? null : plan, restrictions, tried, hardware, forced });
+    const step = nextRemedy({ facts, diagnosis, plan: planless ? null : plan, restrictions, tried, hardware, forced });
     if (step.kind === 'stop') return { steps, remedies: tried.join(' '), lastWord: step.lastWord };
     steps.push(step);
   }

@@ -10,14 +10,14 @@ export interface LadderInput extends Situation {
   forced: boolean;
 }
 
-export type Step =
+export type NextRemedy =
   | { kind: 'retry'; remedy: string; restrictions: Restrictions; action: string; remember: boolean }
   | { kind: 'stop'; lastWord: string };
 
 /** One cause's ladder is shorter, but causes can take turns. The last of these tries is kept for the CPU. */
 export const MAX_RETRIES = 12;
 
-export function nextStep(input: LadderInput): Step {
+export function nextRemedy(input: LadderInput): NextRemedy {
   const { facts, diagnosis } = input;
   for (const remedy of untriedRemedies(input)) {
     const change = applyRemedy(remedy, input);

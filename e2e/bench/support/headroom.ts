@@ -1,9 +1,7 @@
 // Headroom's own probe, plan and model process, stopped at each step so that a benchmark can look.
 import type { LoadSettings } from '../../../electron/contract/plan.ts';
-import { measureBandwidth } from '../../../electron/engine/bandwidth.ts';
-import { newRun } from '../../../electron/engine/model-run.ts';
-import { createParts } from '../../../electron/engine/parts.ts';
-import { loadOptions, planRun } from '../../../electron/engine/planning.ts';
+import { createResources } from '../../../electron/engine/resources.ts';
+import { loadOptions, NO_KNOWLEDGE, planLoad } from '../../../electron/engine/runner/planning.ts';
 import { readModelFile } from '../../../electron/models/gguf/model-file.ts';
 import type { Timing } from '../../../electron/planner/tune.ts';
 import type { Plan } from '../../../electron/planner/types.ts';
@@ -20,19 +18,19 @@ export interface LoadedHeadroom extends AsyncDisposable {
 }
 
 const home = tempFolder();
-const { signal } = new AbortController();
 const secrets = { get: () => null, set() {} };
 export const runtime = locateRuntime();
-const parts = createParts({ home, db: openDatabase(home), runtime, secrets, env: process.env });
+const resources = createResources({ home, db: openDatabase(home), runtime, secrets, env: process.env });
 
-export const hardware = await parts.prober.hardware({}, {});
-await measureBandwidth(parts, hardware, signal);
+export const hardware = await resources.prober.hardware({}, {});
+await resources.bandwidth.measure(hardware);
 
 export async function loadHeadroom(path: string, settings: LoadSettings): Promise<LoadedHeadroom> {
-  const run = newRun({ path, file: await readModelFile(path), settings, force: false });
-  const { open, plan } = await planRun(parts, run, signal);
+  const spec = { path, file: await readModelFile(path), settings, force: false };
+  const { open, planned } = await planLoad(resources, { spec, knowledge: NO_KNOWLEDGE, occupants: [] });
+  const { plan } = planned;
   const { host } = open;
-  await host.call('load', (calls) => calls.load(loadOptions(run, plan)));
+  await host.call('load', (calls) => calls.load(loadOptions(spec.file, plan)));
   const time = (workload: Workload): Promise<Timing> =>
     host.call('generate', (calls) => calls.time(0, workload) as Promise<Timing>);
   return {

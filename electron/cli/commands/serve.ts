@@ -55,7 +55,13 @@ async function serve(session: Session, model: string | undefined, flags: ServeFl
   const first = model === undefined ? undefined : await findModel(session, model);
   const load = loadChoices(flags);
   const key = (): string => core.env.HEADROOM_API_KEY?.trim() || apiKey(core).get();
-  const onEvent = (event: AnswerEvent): void => printEvent(session, event);
+  // Every request that a crash interrupts hears the same event.
+  const printed = new WeakSet<AnswerEvent>();
+  function onEvent(event: AnswerEvent): void {
+    if (event.type === 'part' || printed.has(event)) return;
+    printed.add(event);
+    printEvent(session, event);
+  }
 
   // Scripts read the first line for the address, so the load's events wait until it is out.
   const held: AnswerEvent[] = [];

@@ -15,12 +15,12 @@ export interface Reports {
 
 export function createReports(db: DatabaseSync): Reports {
   const changes = createChanges();
-  let underWay: string | null = null;
+  const underWay = new Set<string>();
 
   function parse(row: Record<string, unknown>): CrashReport {
     const report = JSON.parse(String(row.report)) as CrashReport;
     // A Headroom that was closed in mid-recovery never wrote the outcome.
-    return report.outcome === 'recovering' && report.id !== underWay ? { ...report, outcome: 'cancelled' } : report;
+    return report.outcome === 'recovering' && !underWay.has(report.id) ? { ...report, outcome: 'cancelled' } : report;
   }
 
   return {
@@ -32,7 +32,8 @@ export function createReports(db: DatabaseSync): Reports {
       return row ? parse(row) : null;
     },
     save(report) {
-      underWay = report.outcome === 'recovering' ? report.id : null;
+      if (report.outcome === 'recovering') underWay.add(report.id);
+      else underWay.delete(report.id);
       db.prepare(
         'INSERT INTO crash_reports (id, report) VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET report = excluded.report',
       ).run(report.id, JSON.stringify(report));

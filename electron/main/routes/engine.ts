@@ -9,6 +9,8 @@ export function engineRoutes({ engine, selection }: Services): Router<typeof eng
     watch: route.watch.handler(({ signal }) => follow(selection, signal)),
     select: route.select.handler(({ input }) => selection.select(input.model, input.force)),
     unload: route.unload.handler(() => selection.unload()),
+    watchLoaded: route.watchLoaded.handler(({ signal }) => follow(engine.loadedModels, signal)),
+    unloadModel: route.unloadModel.handler(({ input }) => engine.unload(input.path)),
     retry: route.retry.handler(() => selection.retry()),
     tryFullSpeed: route.tryFullSpeed.handler(() => selection.tryFullSpeed()),
     hardware: route.hardware.handler(async () => (await engine.planningInput()).hardware),

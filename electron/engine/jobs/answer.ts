@@ -1,0 +1,114 @@
+import type { HostAnswer, HostEvent, Written } from '../../../native/protocol/calls.ts';
+import { type AnswerEvent, type AnswerRequest, type AnswerSummary, appendPart } from '../../contract/answer.ts';
+import { MIB } from '../../contract/units.ts';
+import { isSpill } from '../../planner/spill.ts';
+import { viewPlan } from '../../planner/view.ts';
+import type { Job } from '../runner/job.ts';
+import type { Runner } from '../runner/runner.ts';
+import type { Attempt, Task } from '../runner/tasks.ts';
+import { sizePrompt, tokensNeeded } from './prompt-size.ts';
+
+/** Fewer tokens say more about the first graph than about the speed. */
+const LEAST_TOKENS_FOR_SPEED = 48;
+
+/** What an answer needs before it can go on. */
+type Wait = Pick<Task<unknown>, 'slots'> & { contextSize: number };
+
+/** An answer that goes on exactly where it was after a crash, a suspension or a change of context. */
+export class AnswerJob {
+  readonly #request: AnswerRequest;
+  readonly #onEvent: (event: AnswerEvent) => void;
+  readonly #written: Written = { tokens: [], parts: [] };
+  /** An upper bound, until the model process has told. */
+  #promptBound = 0;
+  #promptTokens = 0;
+  #tokensPerSecond = 0;
+  #peakResidentBytes = 0;
+  #toldPlan = '';
+
+  constructor(request: AnswerRequest, onEvent: (event: AnswerEvent) => void = () => {}) {
+    this.#request = request;
+    this.#onEvent = onEvent;
+  }
+
+  /** The job's listener. */
+  readonly hear = (event: AnswerEvent): void => {
+    if (event.type === 'plan') this.#toldPlan = JSON.stringify(event.plan);
+    this.#onEvent(event);
+  };
+
+  async run(runner: Runner, job: Job): Promise<AnswerSummary> {
+    const tokens = (): number => tokensNeeded(this.#request, this.#promptBound, this.#written.tokens.length);
+    this.#promptBound = await sizePrompt(runner, job, this.#request);
+    let next: Wait | AnswerSummary = { slots: 'one', contextSize: 0 };
+    while ('slots' in next) {
+      const { slots, contextSize }: Wait = next;
+      const run = (attempt: Attempt): Promise<Wait | AnswerSummary> => this.#attempt(runner, job, attempt);
+      next = await runner.run(job, { slots, tokens, contextSize: Math.max(contextSize, tokens()), run });
+    }
+    return next;
+  }
+
+  /** What there is to say if it ends now. */
+  summary(ending: Partial<AnswerSummary> = {}): AnswerSummary {
+    return {
+      stopReason: 'stopped',
+      tokens: this.#written.tokens.length,
+      promptTokens: this.#promptTokens,
+      cachedPromptTokens: 0,
+      promptTokensPerSecond: 0,
+      ...ending,
+      tokensPerSecond: ending.tokensPerSecond || this.#tokensPerSecond,
+      peakRssMiB: Math.round(this.#peakResidentBytes / MIB),
+    };
+  }
+
+  async #attempt(runner: Runner, job: Job, { model, call, wasShared }: Attempt): Promise<Wait | AnswerSummary> {
+    const plan = viewPlan(model.plan);
+    if (JSON.stringify(plan) !== this.#toldPlan) job.emit({ type: 'plan', plan });
+    const canGrow = model.largestContextSize() > plan.contextSize;
+    const tokensBefore = this.#written.tokens.length;
+    const answer: HostAnswer = await call(
+      (calls) => calls.answer(job.id, this.#request, { written: this.#written, canGrow, isUrgent: job.isUrgent }),
+      this.#listener(runner, job),
+    );
+    this.#peakResidentBytes = Math.max(this.#peakResidentBytes, model.host.peakResidentBytes());
+    const { stopReason, tokensPerSecond } = answer;
+    const newTokens = this.#written.tokens.length - tokensBefore;
+
+    if (stopReason === 'out-of-room') {
+      // One that got nowhere beside others runs alone next, so that it can't be sent away for ever.
+      if (wasShared()) return { slots: newTokens > 0 ? 'one' : 'all', contextSize: 0 };
+      if (canGrow) return { slots: 'one', contextSize: plan.contextSize + 1 };
+    }
+    if (stopReason !== 'stopped') runner.progressed(job, Infinity);
+    if (!wasShared() && newTokens >= LEAST_TOKENS_FOR_SPEED && isSpill(model.plan, tokensPerSecond))
+      runner.spilled(model);
+    return this.summary({ ...answer, stopReason: stopReason === 'out-of-room' ? 'length' : stopReason });
+  }
+
+  #listener(runner: Runner, job: Job): (event: HostEvent) => void {
+    const written = this.#written;
+    let first: { atMs: number; tokens: number } | undefined;
+    return (event) => {
+      if (event.type === 'usage') this.#peakResidentBytes = Math.max(this.#peakResidentBytes, event.peakResidentBytes);
+      if (event.type === 'reading') job.emit({ type: 'reading', ratio: event.ratio });
+      if (event.type === 'context') {
+        const { use } = event;
+        this.#promptTokens ||= use.promptTokens;
+        if (use.droppedTurns === 0 && !use.questionCut)
+          this.#promptBound = Math.min(this.#promptBound, use.promptTokens);
+        job.emit({ type: 'context', use });
+      }
+      if (event.type !== 'written') return;
+      written.tokens.push(...event.tokens);
+      written.parts = event.parts.reduce(appendPart, written.parts);
+      runner.progressed(job, event.tokens.length);
+      const tokens = written.tokens.length;
+      first ??= { atMs: performance.now(), tokens };
+      if (tokens > first.tokens)
+        this.#tokensPerSecond = ((tokens - first.tokens) * 1000) / (performance.now() - first.atMs);
+      for (const part of event.parts) job.emit({ type: 'part', part });
+    };
+  }
+}

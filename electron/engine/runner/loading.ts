@@ -1,0 +1,58 @@
+import type { CrashFacts } from '../../contract/crashes.ts';
+import type { ModelTraits } from '../../contract/engine.ts';
+import type { ModelFile } from '../../models/gguf/header.ts';
+import { maxContextSize } from '../../planner/plan.ts';
+import type { Plan } from '../../planner/types.ts';
+import type { Guard } from '../process/guard.ts';
+import type { OpenHost } from '../process/open-engine.ts';
+import { Crash, type WatchedHost } from '../process/watched-host.ts';
+import { loadOptions, type PlannedRoom } from './planning.ts';
+
+/** A model in a running process. */
+export interface LoadedModel extends PlannedRoom {
+  host: WatchedHost;
+  traits: ModelTraits;
+  loadedAtMs: number;
+  /** What its context can grow to, if need be at the cost of the other models. */
+  largestContextSize(): number;
+}
+
+export async function loadModel(
+  file: ModelFile,
+  { host }: OpenHost,
+  planned: PlannedRoom,
+  { guard, signal, onProgress }: { guard: Guard; signal: AbortSignal; onProgress(ratio: number): void },
+): Promise<LoadedModel> {
+  const { plan } = planned;
+  const { traits, memory } = await host.call('load', (calls) => calls.load(loadOptions(file, plan)), {
+    guard,
+    signal,
+    onEvent: (event) => event.type === 'loading' && onProgress(event.ratio),
+  });
+  const isOnGpu = memory.vram.modelBytes + memory.vram.contextBytes > 0;
+  if (plan.mode !== 'cpu' && !isOnGpu) throw await host.condemn('fell-back-to-cpu');
+  let largest: number | undefined;
+  const largestContextSize = (): number => (largest ??= findLargestContextSize(planned));
+  return { ...planned, host, traits, loadedAtMs: Date.now(), largestContextSize };
+}
+
+function findLargestContextSize({ plan, inputAlone }: PlannedRoom): number {
+  const { contextSize } = plan.load;
+  const fellShort = contextSize < (inputAlone.neededContextSize ?? 0);
+  if (fellShort || inputAlone.settings.contextSize !== undefined) return contextSize;
+  return Math.max(contextSize, maxContextSize(inputAlone));
+}
+
+/** The crash that a marker left on the disk stands for. */
+export function tookAppDown({ engineBackend }: Plan): Crash {
+  const facts: CrashFacts = {
+    platform: process.platform,
+    backend: engineBackend,
+    phase: 'load',
+    exitCode: null,
+    signal: null,
+    log: '',
+    observed: 'took-app-down',
+  };
+  return new Crash(facts, []);
+}

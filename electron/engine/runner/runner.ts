@@ -1,0 +1,348 @@
+import { isDeepStrictEqual } from 'node:util';
+import { withLock } from '../../../native/lock.ts';
+import type { JobId, OpenedEngine } from '../../../native/protocol/calls.ts';
+import type { AnswerOptions } from '../../contract/answer.ts';
+import type { EngineState } from '../../contract/engine.ts';
+import { toFailure } from '../../contract/errors.ts';
+import type { Tuning } from '../../planner/types.ts';
+import { viewPlan } from '../../planner/view.ts';
+import { type Demand, mayStart, toSuspend } from '../policy/admission.ts';
+import type { Occupant } from '../policy/room.ts';
+import type { Guard } from '../process/guard.ts';
+import type { OpenHost } from '../process/open-engine.ts';
+import { Crash } from '../process/watched-host.ts';
+import type { Resources } from '../resources.ts';
+import { loadMarker } from '../stored/load-marker.ts';
+import { ContextSize } from './context-size.ts';
+import type { Job } from './job.ts';
+import { type LoadedModel, loadModel, tookAppDown } from './loading.ts';
+import { type Knowledge, type ModelSpec, planLoad, type PlannedRoom } from './planning.ts';
+import { GaveUp, Recovery } from './recovery.ts';
+import { type RunnerState, viewState } from './state.ts';
+import { type QueuedTask, type Task, TaskQueue } from './tasks.ts';
+
+/** A process that stayed up this long was not failing to start, even if nobody asked it anything. */
+const SOUND_AFTER_MS = 60_000;
+
+/** A runner's ties to the scheduler. */
+export interface RunnerHooks {
+  guard: Guard;
+  nextJobId(): JobId;
+  /** Its tasks have changed, so something else may be able to start. */
+  onTasks(): void;
+  /** What it shows has changed. */
+  onState(): void;
+  onOpened(engine: OpenedEngine): void;
+}
+
+/** One model with one set of settings, from its first plan until it is unloaded. It outlives its processes. */
+export class Runner {
+  readonly spec: ModelSpec;
+  readonly #resources: Resources;
+  readonly #hooks: RunnerHooks;
+  readonly #recovery: Recovery;
+  readonly #tasks: TaskQueue;
+  readonly #context = new ContextSize();
+  readonly #jobs = new Map<Job, AbortController>();
+  readonly #closing = new AbortController();
+  /** Jobs, loads and endings, all of which `close` waits for. */
+  readonly #underWay = new Set<Promise<unknown>>();
+  #state: RunnerState = { kind: 'unloaded' };
+  #loading: AbortController | null = null;
+  #spilledModel: LoadedModel | null = null;
+
+  constructor(resources: Resources, spec: ModelSpec, hooks: RunnerHooks) {
+    this.spec = spec;
+    this.#resources = resources;
+    this.#hooks = hooks;
+    this.#recovery = new Recovery(resources, spec);
+    this.#tasks = new TaskQueue(hooks.guard, hooks.onTasks);
+  }
+
+  get state(): RunnerState {
+    return this.#state;
+  }
+
+  /** Null while it has no process. */
+  get model(): LoadedModel | null {
+    return 'model' in this.#state ? this.#state.model : null;
+  }
+
+  /** The plan under which it holds memory, or is taking it. */
+  get planned(): PlannedRoom | null {
+    return this.#state.kind === 'loading' ? this.#state.planned : this.model;
+  }
+
+  get knowledge(): Knowledge {
+    return this.#recovery.knowledge;
+  }
+
+  get jobs(): Job[] {
+    return [...this.#jobs.keys()];
+  }
+
+  get hasSpilled(): boolean {
+    return this.model !== null && this.model === this.#spilledModel;
+  }
+
+  view(): EngineState {
+    return viewState(this.#state, this.#jobs.size > 0, this.knowledge.cure);
+  }
+
+  /** The jobs that need the model now, in the order that they get it. */
+  demand(): { running: Job[]; waiting: Job[] } {
+    return { running: jobsOf(this.#tasks.running()), waiting: jobsOf(this.#tasks.waiting()) };
+  }
+
+  /** Runs a job, whose work asks for the model through `run`. */
+  serve<T>({ signal, onEvent, isUrgent = false }: AnswerOptions, work: (job: Job) => Promise<T>): Promise<T> {
+    const own = new AbortController();
+    const job: Job = {
+      id: this.#hooks.nextJobId(),
+      isUrgent,
+      signal: own.signal,
+      emit: (event) => own.signal.aborted || onEvent?.(event),
+    };
+    const abort = (): void => own.abort();
+    if (signal?.aborted || this.#closing.signal.aborted) abort();
+    signal?.addEventListener('abort', abort);
+    this.#jobs.set(job, own);
+    this.#hooks.onState();
+    const served = async (): Promise<T> => {
+      let failure: unknown;
+      try {
+        return await work(job);
+      } catch (error) {
+        throw (failure = error);
+      } finally {
+        signal?.removeEventListener('abort', abort);
+        this.#endJob(job, failure);
+      }
+    };
+    return this.#track(served());
+  }
+
+  run<T>(job: Job, task: Task<T>): Promise<T> {
+    return this.#tasks.add(job, task);
+  }
+
+  /** Finished work counts as `Infinity` tokens. */
+  progressed(job: Job, tokens: number): void {
+    if (this.#recovery.mustRunAlone(job)) this.#hooks.onTasks();
+    this.#recovery.progressed(tokens, job);
+  }
+
+  spilled(model: LoadedModel): void {
+    this.#spilledModel = model;
+    this.#recovery.spilled(model.plan);
+  }
+
+  tuned(tuning: Tuning): void {
+    this.#recovery.tuned(tuning);
+  }
+
+  /** Starts the waiting tasks that there is room for, in order. Jobs past `lastJobId` are held back. */
+  startTasks(lastJobId: JobId): void {
+    if (this.#state.kind !== 'loaded' || !this.#state.model.host.isAlive()) return;
+    const { model } = this.#state;
+    let isBlocked = false;
+    for (const next of this.#tasks.waiting().filter(({ job }) => job.id <= lastJobId)) {
+      const running = this.#tasks.running().map((queued) => ({ ...this.#demandOf(queued), queued }));
+      const demand = this.#demandOf(next);
+      // Nothing that needs a slot overtakes, or a large task could wait for ever.
+      if (isBlocked && demand.slots !== 'none') continue;
+      const resize = this.#context.resizeFor(model, next, [...this.#tasks.waiting(), ...this.#tasks.running()]);
+      const reloads = resize !== undefined || (next.task.slots !== 'none' && this.#isOutdated(model, next.task.trial));
+      const wanted: Demand = reloads ? { ...demand, slots: 'all' } : demand;
+      if (!mayStart(wanted, running, model.plan.load)) {
+        for (const { queued } of toSuspend(wanted, running, model.plan.load)) this.#tasks.suspend(queued);
+        isBlocked = true;
+      } else if (reloads) {
+        if (resize !== undefined) this.#context.resize(model, resize);
+        return this.unload();
+      } else {
+        void this.#tasks.start(next, model);
+      }
+    }
+  }
+
+  /** Plans and loads for the first waiting task. Where other models must make room first, it only says which. */
+  load(occupants: Occupant[]): Promise<Occupant[]> {
+    const loading = (this.#loading = new AbortController());
+    const loaded = async (): Promise<Occupant[]> => {
+      if (this.#state.kind === 'failed') this.#set({ kind: 'unloaded' });
+      const [first] = this.#tasks.waiting();
+      try {
+        // With the lock, each Headroom plans on memory that is really free.
+        const work = (): Promise<Occupant[]> => this.#planAndLoad(first?.task, occupants, loading.signal);
+        return await withLock(this.#resources.core.home, 'load', work, loading.signal);
+      } catch (error) {
+        if (loading.signal.aborted) this.#set({ kind: 'unloaded' });
+        else await this.#loadFailed(error, first);
+        return [];
+      } finally {
+        this.#loading = null;
+      }
+    };
+    return this.#track(loaded());
+  }
+
+  /** Ends the process. No work is lost: running tasks go back to wait. */
+  unload(): void {
+    if (this.#state.kind !== 'loaded') return;
+    const { model } = this.#state;
+    for (const queued of this.#tasks.running()) this.#tasks.suspend(queued);
+    this.#state = { kind: 'stopping', model };
+    void this.#track(model.host.end().then(() => this.#set({ kind: 'unloaded' })));
+  }
+
+  /** Cancels all jobs and ends the process, for good. */
+  async close(): Promise<void> {
+    this.#closing.abort();
+    for (const job of this.#jobs.values()) job.abort();
+    do {
+      this.unload();
+      await Promise.allSettled(this.#underWay);
+    } while (this.#underWay.size > 0 || this.#state.kind === 'loaded');
+  }
+
+  #set(state: RunnerState): void {
+    this.#state = state;
+    this.#hooks.onState();
+  }
+
+  #track<T>(work: Promise<T>): Promise<T> {
+    const forget = (): void => void this.#underWay.delete(work);
+    this.#underWay.add(work);
+    work.then(forget, forget);
+    return work;
+  }
+
+  #demandOf({ job, task }: QueuedTask): Demand {
+    const slots = this.#recovery.mustRunAlone(job) ? 'all' : task.slots;
+    return { slots, tokens: task.tokens?.() ?? 0, isUrgent: job.isUrgent };
+  }
+
+  #isOutdated({ input }: LoadedModel, trial?: Tuning): boolean {
+    const { restrictions, tuning } = this.knowledge;
+    return !isDeepStrictEqual([input.restrictions, input.tuning], [restrictions, trial ?? tuning]);
+  }
+
+  #endJob(job: Job, failure: unknown): void {
+    this.#jobs.delete(job);
+    const isLast = this.#jobs.size === 0;
+    const { model } = this;
+    if (this.#tasks.waiting().length === 0) this.#loading?.abort();
+    try {
+      this.#recovery.jobEnded(job, { failure, isLast });
+    } finally {
+      if (isLast && this.#state.kind === 'recovering') this.#state = { kind: 'unloaded' };
+      // A trial's plan, or a remedy that was taken back, must not stay on show. A spill's notice must.
+      if (isLast && model && !this.hasSpilled && this.#isOutdated(model)) this.unload();
+      this.#hooks.onState();
+    }
+  }
+
+  async #planAndLoad(task: Task<unknown> | undefined, occupants: Occupant[], signal: AbortSignal): Promise<Occupant[]> {
+    const { spec } = this;
+    const recovery = this.#recovery;
+    recovery.trying(null);
+    const { open, planned } = await planLoad(this.#resources, {
+      spec,
+      occupants,
+      signal,
+      knowledge: this.knowledge,
+      trial: task?.trial,
+      neededContextSize: this.#context.neededTokens,
+      onRecalled: (knowledge) => recovery.recalled(knowledge),
+      onTrying: (tried) => recovery.trying(tried),
+    });
+    try {
+      this.#hooks.onOpened(open.opened);
+      for (const { task: each, resolve } of this.#tasks.waiting())
+        if (each.fromPlan) resolve(each.fromPlan(planned.plan));
+      const [first] = this.#tasks.waiting();
+      if (!first || planned.leaving.length > 0) return planned.leaving;
+
+      const marker = loadMarker(this.#resources.core.home, spec.file.fingerprint);
+      const fatal = marker.takeLeftover();
+      if (fatal) {
+        recovery.trying({ ...planned, plan: fatal.plan });
+        recovery.resumeFrom(fatal.restrictions);
+        throw tookAppDown(fatal.plan);
+      }
+      const note = { plan: planned.plan, restrictions: planned.input.restrictions };
+      await marker.during(note, () => this.#loadIn(open, planned, first.job, signal));
+      return [];
+    } finally {
+      if (this.model?.host !== open.host) await open.host.end();
+    }
+  }
+
+  async #loadIn(open: OpenHost, planned: PlannedRoom, first: Job, signal: AbortSignal): Promise<void> {
+    this.#set({ kind: 'loading', planned, progressRatio: 0 });
+    first.emit({ type: 'plan', plan: viewPlan(planned.plan) });
+    first.emit({ type: 'started', pid: open.host.pid });
+    const onProgress = (ratio: number): void => {
+      this.#set({ kind: 'loading', planned, progressRatio: ratio });
+      const event = { type: 'loading', ratio } as const;
+      for (const { job } of this.#tasks.waiting()) job.emit(event);
+    };
+    const model = await loadModel(this.spec.file, open, planned, { signal, onProgress, guard: this.#hooks.guard });
+    this.#set({ kind: 'loaded', model });
+    void model.host.exited.then(() => this.#exited(model));
+  }
+
+  async #loadFailed(error: unknown, first: QueuedTask | undefined): Promise<void> {
+    if (first?.task.trial) {
+      first.reject(error);
+      return this.#set({ kind: 'unloaded' });
+    }
+    const failure = error instanceof Crash ? await this.#recover(error, []) : error;
+    if (!failure) return;
+    // A load with one job's larger context or its remedies says nothing about the others.
+    const isForFirst = first && (this.#context.neededTokens !== undefined || this.#recovery.isSuspect(first.job));
+    this.#context.reset();
+    this.#fail(isForFirst ? [first] : this.#tasks.waiting(), failure);
+  }
+
+  #exited(model: LoadedModel): void {
+    if (this.#state.kind !== 'loaded' || this.model !== model) return;
+    const interrupted = this.#tasks.running().filter(({ job }) => !job.signal.aborted);
+    this.#state = { kind: 'stopping', model };
+    const handled = async (): Promise<void> => {
+      const crash = await model.host.failure();
+      const isTrial = interrupted.some(({ task }) => task.trial);
+      if (!(crash instanceof Crash) || isTrial) return this.#set({ kind: 'unloaded' });
+      const wasSound = interrupted.length === 0 && Date.now() - model.loadedAtMs > SOUND_AFTER_MS;
+      if (wasSound) this.#recovery.progressed(Infinity);
+      const failure = await this.#recover(crash, jobsOf(interrupted));
+      if (failure) return this.#fail(interrupted.length > 0 ? interrupted : this.#tasks.waiting(), failure);
+      // A process that dies between two questions is replaced too. A failure shows in the state.
+      if (this.#jobs.size === 0) this.serve({}, (job) => this.run(job, JUST_LOAD)).catch(() => {});
+    };
+    void this.#track(handled());
+  }
+
+  /** Takes one step of the ladder and tells the jobs of it. It resolves to the failure that ends them, if any. */
+  async #recover(crash: Crash, interrupted: Job[]): Promise<unknown> {
+    try {
+      const stillThere = interrupted.filter((job) => this.#jobs.has(job));
+      const { event, gaveUp } = await this.#recovery.crashed(crash, stillThere, this.#closing.signal);
+      for (const job of interrupted.length > 0 ? interrupted : this.demand().waiting) job.emit(event);
+      if (event.action !== null) this.#set({ kind: 'recovering', reportId: event.reportId, action: event.action });
+      return gaveUp;
+    } catch (error) {
+      return error;
+    }
+  }
+
+  #fail(tasks: QueuedTask[], error: unknown): void {
+    for (const queued of tasks) queued.reject(error);
+    this.#set({ kind: 'failed', failure: toFailure(error), reportId: error instanceof GaveUp ? error.reportId : null });
+  }
+}
+
+export const JUST_LOAD: Task<void> = { slots: 'none', run: async () => {} };
+
+const jobsOf = (tasks: QueuedTask[]): Job[] => tasks.map(({ job }) => job);
