@@ -4,7 +4,7 @@ const rule = (name, from, to) => ({ name, severity: 'error', from, to });
 
 export default {
   forbidden: [
-    rule('no-cycles', { pathNot: '^electron/engine/' }, { circular: true }),
+    rule('no-cycles', {}, { circular: true }),
     rule('every-import-resolves', {}, { couldNotResolve: true }),
     rule('libraries-are-declared', {}, { dependencyTypes: ['npm-no-pkg', 'npm-unknown'] }),
     rule(
