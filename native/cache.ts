@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import envPaths from 'env-paths';
 import { PATCHED_FEATURES, PATCHED_SPLIT_INPUTS, PINNED_VERSION } from './manifest.ts';
 
 /** Raise it when a change to the build's own code changes what it makes. */
-const RECIPE_VERSION = 1;
+const RECIPE_VERSION = 2;
 
 export interface EngineSource {
   /** Headroom's package folder. */
@@ -19,7 +19,6 @@ export interface BuildFailure {
   tools: string;
 }
 
-export const patchesFolder = (root: string): string => join(root, 'native', 'patches');
 export const wantsCuda = ({ env }: EngineSource): boolean => env.HEADROOM_CUDA === '1';
 export const failureFile = (engineFolder: string): string => `${engineFolder}.failed.json`;
 
@@ -27,19 +26,14 @@ export const failureFile = (engineFolder: string): string => `${engineFolder}.fa
 export function cachedEngineFolder(source: EngineSource): string {
   const settings = [RECIPE_VERSION, PINNED_VERSION, PATCHED_SPLIT_INPUTS, PATCHED_FEATURES, wantsCuda(source)];
   const hash = createHash('sha256').update(JSON.stringify([process.platform, process.arch, ...settings]));
-  for (const file of patchInputs(source.root)) hash.update(readFileSync(file));
+  for (const file of ownSources(source.root)) hash.update(readFileSync(join(source.root, 'native', file)));
   const cache = source.env.HEADROOM_ENGINE_CACHE || join(envPaths('headroom', { suffix: '' }).cache, 'engines');
   return join(cache, hash.digest('hex').slice(0, 16));
 }
 
-/** The patches and the sources that they add, in the order of their names. */
-export function patchInputs(root: string): string[] {
-  const folder = patchesFolder(root);
-  if (!existsSync(folder)) return [];
-  return readdirSync(folder)
-    .filter((name) => /\.(patch|cpp|h)$/.test(name))
-    .sort()
-    .map((name) => join(folder, name));
+/** Our own patches and C++, in the order of their names, as paths from `native`. */
+export function ownSources(root: string): string[] {
+  return globSync(['patches/*.patch', 'addon/**/*.{cpp,h}'], { cwd: join(root, 'native') }).sort();
 }
 
 export function readBuildFailure(engineFolder: string): BuildFailure | undefined {

@@ -1,3 +1,5 @@
+import packageInfo from '../package.json' with { type: 'json' };
+
 export type EngineFeature =
   | 'serving-core'
   | 'tensor-placement'
@@ -28,11 +30,13 @@ export interface EngineInstall {
 }
 
 export const MANIFEST_FILE = 'manifest.json';
-export const PINNED_VERSION = '3.21.1';
+/** node-llama-cpp's version, which only package.json names. */
+export const PINNED_VERSION: string = packageInfo.dependencies['node-llama-cpp'];
 export const STOCK_SPLIT_INPUTS = 30;
 export const PATCHED_SPLIT_INPUTS = 128;
 
 export const PATCHED_FEATURES: EngineFeature[] = [
+  'serving-core',
   'tensor-placement',
   'device-choice',
   'output-limit',

@@ -11,8 +11,7 @@ import { compileOnWindows } from './compile-windows.ts';
 import { run, type Tools } from './tools.ts';
 import { prepareWorkspace } from './workspace.ts';
 
-const READ_LIMIT =
-  'const m = { exports: {} }; process.dlopen(m, process.argv[1]); String(m.exports.headroom.splitInputLimit())';
+const READ_LIMIT = 'const m = { exports: {} }; process.dlopen(m, process.argv[1]); String(m.exports.splitInputLimit())';
 
 /** Builds the patched engine. `target` appears whole or not at all. The caller holds the lock on it. */
 export async function buildEngine(source: EngineSource, tools: Tools, target: string): Promise<void> {

@@ -9,8 +9,8 @@ import type { Install, Workspace } from './workspace.ts';
 const IS_MAC = process.platform === 'darwin';
 const LIBRARY_SUFFIX = IS_MAC ? '.dylib' : '.so';
 const BASE_LIBRARY = `libggml-base${LIBRARY_SUFFIX}`;
-/** A compiler takes up to half a gigabyte. */
-const MAX_JOBS = 6;
+/** A compiler takes up to a gigabyte. */
+const MAX_JOBS = 4;
 
 /** The target `ggml-base` of ggml/src/CMakeLists.txt. Calling the compiler ourselves spares users CMake. */
 const BASE_SOURCES = [
@@ -36,11 +36,10 @@ const BASE_FLAGS = [
   ...FEATURE_FLAGS,
   '-Illama.cpp/ggml/src',
 ];
-const ADDON_FLAGS = [
-  '-O2',
-  '-DNAPI_VERSION=7',
-  ...['.', 'include', 'src', 'common', 'vendor'].map((name) => `-Illama.cpp/${name}`),
-];
+/** The arithmetic is in the libraries, so more optimising would only lengthen the build. */
+const ADDON_FLAGS = ['-O1', '-DNAPI_VERSION=7', '-fvisibility=hidden', '-ffunction-sections'];
+/** This one scans every logit for each token, and needs vector code. */
+const HOT_SOURCE = 'addon/picker.cpp';
 
 /** The prebuilt libraries ask for this name, and on macOS for this version. */
 const baseLinkFlags = (version: string): string[] =>
@@ -50,7 +49,7 @@ const baseLinkFlags = (version: string): string[] =>
 /** Without the newer tags, the folder's own libraries come before any llama.cpp on LD_LIBRARY_PATH. */
 const ADDON_LINK_FLAGS = IS_MAC
   ? ['-dynamiclib', '-undefined', 'dynamic_lookup', '-install_name', `@rpath/${ADDON_FILE}`, '-Wl,-rpath,@loader_path']
-  : ['-shared', '-s', '-ldl', '-Wl,-rpath,$ORIGIN', '-Wl,--disable-new-dtags'];
+  : ['-shared', '-s', '-ldl', '-pthread', '-Wl,--gc-sections', '-Wl,-rpath,$ORIGIN', '-Wl,--disable-new-dtags'];
 
 /** Compiles the two files that the patches change, for Linux and macOS. The other libraries stay prebuilt. */
 export async function compileOnUnix(workspace: Workspace): Promise<Install> {
@@ -67,8 +66,8 @@ export async function compileOnUnix(workspace: Workspace): Promise<Install> {
   };
   try {
     await Promise.all([
+      ...addonSources.map((source) => compile(source, source === HOT_SOURCE ? [...addonFlags, '-O3'] : addonFlags)),
       ...BASE_SOURCES.map((source) => compile(source, BASE_FLAGS)),
-      ...addonSources.map((source) => compile(source, addonFlags)),
     ]);
   } finally {
     queue.clear();

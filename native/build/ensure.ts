@@ -49,7 +49,7 @@ async function tryToBuild(source: EngineSource, retries: boolean): Promise<strin
     const failure = readBuildFailure(folder);
     if (failure?.tools === fingerprint && !retries) return failure.notice;
 
-    console.error('Building the engine. This happens once, and takes about a minute…');
+    console.error('Building the engine. This happens once, and takes a minute or two…');
     try {
       const { buildEngine } = await import('./build.ts');
       await buildEngine(source, tools, folder);

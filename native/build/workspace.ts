@@ -1,13 +1,16 @@
-import { cp } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { globSync } from 'node:fs';
+import { cp, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { findPackage } from '../binaries.ts';
-import { type EngineSource, patchInputs } from '../cache.ts';
+import { type EngineSource, ownSources } from '../cache.ts';
 import { run, type Tools } from './tools.ts';
 
-/** A patched copy of the package's `llama` folder, with llama.cpp's source in it. */
+const SOURCE_FOLDERS = ['.', 'include', 'src', 'common', 'vendor', 'vendor/hash', 'tools/server', 'tools/mtmd'];
+
+/** The package's `llama` folder with llama.cpp's patched source in it, and our addon in place of its own. */
 export interface Workspace {
   folder: string;
-  /** Where Node's addon headers are. */
+  /** Where the addon finds llama.cpp's headers and Node's. */
   includes: string[];
   nodeApiFolder: string;
   /** Runs the compiler, or CMake, in the folder. */
@@ -31,7 +34,7 @@ export async function prepareWorkspace(
       GIT_CEILING_DIRECTORIES: dirname(folder),
     });
 
-  for (const name of ['addon', 'cmake', 'CMakeLists.txt'])
+  for (const name of ['cmake', 'CMakeLists.txt'])
     await cp(join(stock, 'llama', name), join(folder, name), { recursive: true });
   await git(folder, 'clone', '--quiet', join(stock, 'llama', 'gitRelease.bundle'), 'llama.cpp');
   // The prebuilt libraries have this patch, and the bundle doesn't.
@@ -41,13 +44,23 @@ export async function prepareWorkspace(
     '--ignore-whitespace',
     join(stock, 'llama', 'patches', 'PR-22566.diff'),
   );
-  for (const input of patchInputs(root)) {
-    if (input.endsWith('.patch')) await git(folder, 'apply', input);
-    else await cp(input, join(folder, 'addon', basename(input)));
+  for (const source of ownSources(root)) {
+    const file = join(root, 'native', source);
+    if (source.endsWith('.patch')) await git(folder, 'apply', file);
+    else await cp(file, join(folder, source));
   }
+  const mediaModels = globSync('tools/mtmd/models/*.cpp', { cwd: join(folder, 'llama.cpp') }).sort();
+  await writeFile(
+    join(folder, 'addon/upstream/media-models.h'),
+    mediaModels.map((file) => `#include "${file}"\n`).join(''),
+  );
 
   const nodeApiFolder = requirePackage(root, 'node-api-headers');
-  const includes = [requirePackage(stock, 'node-addon-api'), join(nodeApiFolder, 'include')];
+  const includes = [
+    requirePackage(stock, 'node-addon-api'),
+    join(nodeApiFolder, 'include'),
+    ...SOURCE_FOLDERS.map((name) => join(folder, 'llama.cpp', name)),
+  ];
   return { folder, includes, nodeApiFolder, build: (args) => run(tools.builder, args, folder, ownEnv) };
 }
 

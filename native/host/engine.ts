@@ -4,8 +4,10 @@ import { type Backend, GPU_BACKENDS, type GpuBackend } from '../protocol/hardwar
 import { ADDON_FILE, findBinaries, findCudaFallback } from '../binaries.ts';
 import { stockManifest } from '../locate.ts';
 import { MANIFEST_FILE, PATCHED_FEATURES, PATCHED_SPLIT_INPUTS } from '../manifest.ts';
+import type { CoreAddon } from './core/addon.ts';
+import { describeGpus } from './gpus.ts';
+import type { Loop } from './loop.ts';
 import type { Addon } from './stock/addon.ts';
-import { listGpus } from './gpus.ts';
 import type { OpenedEngine } from '../protocol/calls.ts';
 
 const DRIVER_LIBRARIES: Record<GpuBackend, Partial<Record<NodeJS.Platform, string>>> = {
@@ -34,7 +36,7 @@ function isInstalled(library: string): boolean {
 export async function openEngine(
   engineFolder: string,
   backend: Backend,
-): Promise<{ addon: Addon; opened: OpenedEngine }> {
+): Promise<{ loop: Loop; opened: OpenedEngine }> {
   // Apple silicon has one build, for Metal and the CPU alike.
   const binaries =
     findBinaries(engineFolder, backend) ?? findBinaries(engineFolder, 'cpu') ?? findBinaries(engineFolder, 'metal');
@@ -42,18 +44,25 @@ export async function openEngine(
   // As node-llama-cpp does: residency sets would keep an idle model's memory wired.
   process.env.GGML_METAL_NO_RESIDENCY ??= '1';
 
-  const module = { exports: {} as Addon };
-  process.dlopen(module, join(binaries, ADDON_FILE));
-  const addon = module.exports;
-  addon.headroom?.dieWithParent();
-  addon.loadBackends(binaries);
+  const addon = openAddon(binaries);
+  const hasCore = 'startCore' in addon;
+  const loop = hasCore
+    ? (await import('./core/loop.ts')).coreLoop(addon)
+    : (await import('./stock/loop.ts')).stockLoop(addon);
+  loop.loadBackends(binaries);
   const fallback = backend === 'cuda' && findCudaFallback(engineFolder);
-  if (fallback && addon.getGpuDeviceInfo().deviceNames.length === 0) addon.loadBackends(fallback);
-  await addon.init();
+  if (fallback && loop.gpus().length === 0) loop.loadBackends(fallback);
+  await loop.init();
 
-  const gpus = backend === 'cpu' ? [] : listGpus(addon, backend);
-  const patched = addon.headroom?.splitInputLimit() === PATCHED_SPLIT_INPUTS;
+  const gpus = backend === 'cpu' ? [] : describeGpus(loop.gpus(), backend);
+  const patched = loop.splitInputLimit() === PATCHED_SPLIT_INPUTS;
   const isStock = !existsSync(join(engineFolder, MANIFEST_FILE));
-  const features = addon.headroom ? PATCHED_FEATURES : isStock ? stockManifest(engineFolder).features : [];
-  return { addon, opened: { backend: gpus.length > 0 ? backend : 'cpu', gpus, patched, features } };
+  const features = hasCore ? PATCHED_FEATURES : isStock ? stockManifest(engineFolder).features : [];
+  return { loop, opened: { backend: gpus.length > 0 ? backend : 'cpu', gpus, patched, features } };
+}
+
+export function openAddon(binaries: string): Addon | CoreAddon {
+  const module = { exports: {} as Addon | CoreAddon };
+  process.dlopen(module, join(binaries, ADDON_FILE));
+  return module.exports;
 }

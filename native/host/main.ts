@@ -6,14 +6,10 @@ import { readUsage } from './usage.ts';
 import { keepYoungSpaceSmall } from './young-space.ts';
 
 const USAGE_INTERVAL_MS = 250;
-/** A message wakes its readers, which take a core from the engine and so stall all its threads. */
-const TEXT_INTERVAL_MS = 50;
 
 dieWithParent();
 keepYoungSpaceSmall();
 
-const waiting: HostEvent[] = [];
-let textPause: NodeJS.Timeout | undefined;
 const owner = createBirpc<OwnerCalls, HostCalls>(createHost(report), {
   post: (message) => {
     // A reply comes after its call's events, and the owner reads the peak memory with it.
@@ -25,22 +21,8 @@ const owner = createBirpc<OwnerCalls, HostCalls>(createHost(report), {
   eventNames: ['report'],
 });
 
-/** Text goes out once the engine has started on the next token, and in bursts where tokens come quickly. */
 function report(event: HostEvent): void {
-  waiting.push(event);
-  if (event.type !== 'written') sendWaiting();
-  else if (!textPause) sendText();
-}
-
-function sendText(): void {
-  textPause = undefined;
-  if (waiting.length === 0) return;
-  setImmediate(sendWaiting);
-  textPause = setTimeout(sendText, TEXT_INTERVAL_MS);
-}
-
-function sendWaiting(): void {
-  for (const event of waiting.splice(0)) void owner.report(event);
+  void owner.report(event);
 }
 
 report(readUsage());

@@ -1,3 +1,4 @@
+import { randomInt } from 'node:crypto';
 import type { ModelSource } from '../../protocol/load.ts';
 import type { Sampling } from '../../protocol/request.ts';
 
@@ -27,3 +28,6 @@ export function recommendedSampling(metadata: ModelSource['metadata']): FullSamp
 export function samplingFor(model: FullSampling, request: Sampling = {}): FullSampling {
   return { ...model, ...Object.fromEntries(Object.entries(request).filter(([, value]) => value !== null)) };
 }
+
+/** The largest 32-bit value would ask llama.cpp for a random seed. */
+export const seedOf = ({ seed = randomInt(2 ** 31) }: Sampling): number => Math.abs(seed % (2 ** 32 - 1));

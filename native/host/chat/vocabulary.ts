@@ -1,10 +1,22 @@
-import type { AddonModel } from '../stock/addon.ts';
+/** Token getters answer -1 where the model has no such token. */
+export interface Tokenizer {
+  tokenize(text: string, parseSpecial: boolean): Uint32Array;
+  getTokenString(token: number): string;
+  getTokenAttributes(token: number): number;
+  getVocabularyType(): number;
+  isEogToken(token: number): boolean;
+  tokenBos(): number;
+  tokenEos(): number;
+  sepToken(): number;
+  shouldPrependBosToken(): boolean;
+  shouldAppendEosToken(): boolean;
+}
 
-const ATTRIBUTE = { unknown: 1, normal: 4, control: 8, byte: 32 };
+const ATTRIBUTE = { unknown: 1, normal: 4, control: 8, userDefined: 16, byte: 32 };
 const VOCABULARY_TYPE = { wordPiece: 3, rwkv: 5 };
 
 /** A noncharacter that marks where text is tokenized in two halves, so that no token spans it. */
-const SEAM = '\uFDD0';
+export const SEAM = '\uFDD0';
 
 /** Byte-level vocabularies spell printable bytes as themselves, and the others as U+0100 onwards. */
 const UNPRINTABLE_BYTES = Array.from({ length: 256 }, (_, byte) => byte).filter(
@@ -13,12 +25,12 @@ const UNPRINTABLE_BYTES = Array.from({ length: 256 }, (_, byte) => byte).filter(
 
 /** Turns text into a model's tokens and back, without losing or adding a byte. */
 export class Vocabulary {
-  readonly #model: AddonModel;
+  readonly #model: Tokenizer;
   readonly #isByteLevel: boolean;
   /** Whether the tokenizer puts a space before every text, which the model then says too. */
   readonly addsSpace: boolean;
 
-  constructor(model: AddonModel) {
+  constructor(model: Tokenizer) {
     this.#model = model;
     const spell = (text: string): string =>
       Array.from(model.tokenize(text, false), (token) => this.spelling(token)).join('');
@@ -44,6 +56,18 @@ export class Vocabulary {
 
   isControl(token: number): boolean {
     return (this.#model.getTokenAttributes(token) & (ATTRIBUTE.control | ATTRIBUTE.unknown)) !== 0;
+  }
+
+  get knowsChatMl(): boolean {
+    return this.encodeContinuation('<|im_end|>').length === 1;
+  }
+
+  /** The tokens in a template that were added to the vocabulary as markers, such as `<tool_call>`. */
+  markersIn(template: string): string[] {
+    return [...new Set(this.#model.tokenize(template, true))]
+      .filter((token) => this.#model.getTokenAttributes(token) & ATTRIBUTE.userDefined)
+      .map((token) => this.spelling(token))
+      .filter((spelling) => /^[<[].*[>\]]$/.test(spelling));
   }
 
   /** Text that means only itself. */

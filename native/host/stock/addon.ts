@@ -1,9 +1,6 @@
-/**
- * The part of node-llama-cpp's native addon that Headroom calls; the package describes all of it in
- * `dist/bindings/AddonTypes.d.ts`. What is marked as patched comes from `native/patches`: stock lacks
- * those functions and ignores those options.
- */
-import type { MemoryBreakdown } from '../../protocol/load.ts';
+// The part of node-llama-cpp's native addon that Headroom calls. The package describes all of it in
+// `dist/bindings/AddonTypes.d.ts`.
+import type { Tokenizer } from '../chat/vocabulary.ts';
 import type { Renderer } from './template.ts';
 
 export interface Addon {
@@ -20,39 +17,8 @@ export interface Addon {
   AddonJinjaRenderer?: new (template: string) => Renderer;
   init(): Promise<void>;
   loadBackends(folder: string): void;
-  setLoggerLogLevel(level: number): void;
   getGpuDeviceInfo(): { deviceNames: string[] };
   getGpuVramInfo(): { total: number; used: number; unifiedSize: number };
-  /** Patched. */
-  headroom?: Additions;
-}
-
-export interface Additions {
-  /** The limit that is compiled into the loaded libggml-base; 0 where that library is stock. */
-  splitInputLimit(): number;
-  gpus(): AddonGpu[];
-  memory(context: AddonContext): MemoryBreakdown;
-  /** Bytes a second that a matrix-vector product reads on a GPU, or with -1 on the CPU. */
-  measureBandwidth(gpuIndex: number, threads: number): number;
-  /** `decodeBatch` on this thread. On a GPU it returns early, and sampling waits for the result. */
-  decodeNow(context: AddonContext): void;
-  /** `sampleToken` on this thread. */
-  sampleNow(context: AddonContext, output: number, sampler: AddonSampler): number;
-  /** Makes the running `decodeBatch` reject at the next operation that the CPU computes. */
-  interrupt(context: AddonContext): void;
-  /** On Linux, has the kernel end this process with its parent, which works even while it is frozen. */
-  dieWithParent(): void;
-}
-
-export interface AddonGpu {
-  name: string;
-  totalBytes: number;
-  freeBytes: number;
-  isIntegrated: boolean;
-  isSoftware: boolean;
-  /** Empty where unknown, as is `driver`. */
-  pciAddress: string;
-  driver: string;
 }
 
 export interface ModelOptions {
@@ -61,10 +27,6 @@ export interface ModelOptions {
   lazyMode: boolean;
   noAlloc: boolean;
   onLoadProgress?: (ratio: number) => void;
-  /** Patched, as are the two below. */
-  devices: { index: number; share: number }[];
-  tensorsInRam: string[];
-  repack: boolean;
 }
 
 export interface ContextOptions {
@@ -75,8 +37,6 @@ export interface ContextOptions {
   flashAttention: 'auto' | false;
   kvCacheKeyType: number;
   kvCacheValueType: number;
-  /** Patched. The most logits that one batch asks for; 0 is one for each token. */
-  maxOutputs: number;
 }
 
 interface Allocation {
@@ -86,20 +46,8 @@ interface Allocation {
   getMemoryBreakdown(): { cpuRam: number; gpuVram: number };
 }
 
-/** Token getters answer -1 where the model has no such token. */
-export interface AddonModel extends Allocation {
-  tokenize(text: string, parseSpecial: boolean): Uint32Array;
-  detokenize(tokens: Uint32Array, renderSpecial: boolean): string;
-  getTokenString(token: number): string;
-  getTokenAttributes(token: number): number;
-  getVocabularyType(): number;
+export interface AddonModel extends Allocation, Tokenizer {
   getTrainContextSize(): number;
-  isEogToken(token: number): boolean;
-  tokenBos(): number;
-  tokenEos(): number;
-  sepToken(): number;
-  shouldPrependBosToken(): boolean;
-  shouldAppendEosToken(): boolean;
 }
 
 export interface AddonContext extends Allocation {

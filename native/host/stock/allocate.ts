@@ -1,5 +1,4 @@
 import type { Addon, AddonContext, AddonModel } from './addon.ts';
-import { MAX_DRAFT_TOKENS } from './drafting.ts';
 import type { CacheType, LoadOptions, MemoryBreakdown } from '../../protocol/load.ts';
 
 const GGML_TYPES: Record<CacheType, number> = { f16: 1, q8_0: 8 };
@@ -9,7 +8,7 @@ export async function loadWeights(
   options: LoadOptions,
   onLoadProgress: (ratio: number) => void,
 ): Promise<AddonModel> {
-  return createModel(addon, options, { noAlloc: false, repack: options.repack, onLoadProgress });
+  return createModel(addon, options, { noAlloc: false, onLoadProgress });
 }
 
 export async function createContext(addon: Addon, model: AddonModel, options: LoadOptions): Promise<AddonContext> {
@@ -22,7 +21,6 @@ export async function createContext(addon: Addon, model: AddonModel, options: Lo
     flashAttention: options.flashAttention === 'auto' && 'auto',
     kvCacheKeyType: GGML_TYPES[options.cacheType],
     kvCacheValueType: GGML_TYPES[options.cacheType],
-    maxOutputs: embeddings ? 0 : 1 + (options.drafting ? MAX_DRAFT_TOKENS : 0),
   });
   if (!(await context.init())) throw new Error('Failed to create context');
   return context;
@@ -30,10 +28,10 @@ export async function createContext(addon: Addon, model: AddonModel, options: Lo
 
 /** What a load would allocate, from llama.cpp's own graph planning. */
 export async function dryRun(addon: Addon, options: LoadOptions): Promise<MemoryBreakdown> {
-  const model = await createModel(addon, options, { noAlloc: true, repack: options.repack });
+  const model = await createModel(addon, options, { noAlloc: true });
   try {
     const context = await createContext(addon, model, options);
-    const memory = readMemory(addon, model, context);
+    const memory = readMemory(model, context);
     await context.dispose();
     return memory;
   } finally {
@@ -42,8 +40,7 @@ export async function dryRun(addon: Addon, options: LoadOptions): Promise<Memory
 }
 
 /** Stock doesn't tell compute buffers from the cache, so both count as context there. */
-export function readMemory(addon: Addon, model: AddonModel, context: AddonContext): MemoryBreakdown {
-  if (addon.headroom) return addon.headroom.memory(context);
+export function readMemory(model: AddonModel, context: AddonContext): MemoryBreakdown {
   const weights = model.getMemoryBreakdown();
   const rest = context.getMemoryBreakdown();
   return {
@@ -54,13 +51,11 @@ export function readMemory(addon: Addon, model: AddonModel, context: AddonContex
 
 async function createModel(
   addon: Addon,
-  { modelPath, gpuLayers, devices, tensorsInRam, mmap, lazyTensors }: LoadOptions,
-  how: { noAlloc: boolean; repack: boolean; onLoadProgress?: (ratio: number) => void },
+  { modelPath, gpuLayers, mmap, lazyTensors }: LoadOptions,
+  how: { noAlloc: boolean; onLoadProgress?: (ratio: number) => void },
 ): Promise<AddonModel> {
   const model = new addon.AddonModel(modelPath, {
     gpuLayers,
-    devices,
-    tensorsInRam,
     useMmap: mmap,
     lazyMode: lazyTensors,
     ...how,

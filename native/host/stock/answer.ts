@@ -2,18 +2,16 @@ import type { AnswerAttempt, HostAnswer } from '../../protocol/calls.ts';
 import { FIELD_REFUSALS, RefusalError } from '../../protocol/errors.ts';
 import { type AnswerPart, appendPart, isText } from '../../protocol/message.ts';
 import type { AnswerRequest } from '../../protocol/request.ts';
+import { type FittedPrompt, MAX_ANSWER_CONTEXTS } from '../chat/fitted-prompt.ts';
 import { samplingFor } from '../chat/sampling.ts';
 import { type Job, newCallId, perSecond } from '../job.ts';
 import { Drafter } from './drafting.ts';
 import { generate } from './generate.ts';
 import type { Model } from './model.ts';
-import { type FittedPrompt, Prompt } from './prompt.ts';
+import { Prompt } from './prompt.ts';
 import { AnswerReader } from './reader.ts';
 import { Sampler } from './sampler.ts';
 import { answerGrammar, callTriggers, parseCall } from './tools.ts';
-
-/** Without a limit of its own, an answer that has filled the context this often is going in circles. */
-const MAX_ANSWER_CONTEXTS = 4;
 
 /** One answer, from its prompt to its last token. */
 export class Answer {

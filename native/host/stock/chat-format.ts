@@ -1,11 +1,19 @@
 import { RefusalError } from '../../protocol/errors.ts';
 import type { ModelSource } from '../../protocol/load.ts';
-import type { Message as ChatMessage, TextPart } from '../../protocol/message.ts';
+import type { Message, TextPart } from '../../protocol/message.ts';
 import type { AnswerRequest } from '../../protocol/request.ts';
+import { stopStringsOf, teachTools } from '../chat/fallback.ts';
 import { stepsOf } from '../chat/steps.ts';
+import {
+  describeTools,
+  reasoningSwitches,
+  REJECTED_MESSAGES,
+  type TemplateMessage,
+  withSystemText,
+} from '../chat/template-messages.ts';
 import { endsInReasoning, findReasoningSyntax, HARMONY, type ReasoningSyntax, spellAnswer } from './reasoning.ts';
-import { ChatTemplate, type Message, type TemplateSource } from './template.ts';
-import { type CallSyntax, callMessages, describeTools, findCallSyntax, teachTools } from './tools.ts';
+import { ChatTemplate, type TemplateSource } from './template.ts';
+import { type CallSyntax, callMessages, findCallSyntax } from './tools.ts';
 import type { Vocabulary } from '../chat/vocabulary.ts';
 
 /** How one model writes a conversation: its template, its reasoning and its tool calls. */
@@ -26,7 +34,7 @@ export class ChatFormat {
       text: typeof text === 'string' ? text : undefined,
       bosText: vocabulary.bosText,
       eosText: vocabulary.eosText,
-      knowsChatMl: vocabulary.encodeContinuation('<|im_end|>').length === 1,
+      knowsChatMl: vocabulary.knowsChatMl,
       EngineRenderer,
     });
     this.reasoning = findReasoningSyntax(this.#template.text);
@@ -37,32 +45,31 @@ export class ChatFormat {
   }
 
   get stopStrings(): string[] {
-    return this.#template.stopStrings;
+    return stopStringsOf(this.#template.text);
   }
 
   /** Whether reasoning can be turned on and off, and which the template does when it isn't told. */
   get reasoningTraits(): { canToggleReasoning: boolean; reasonsByDefault: boolean } {
     const [on, off, untold = ''] = [true, false, undefined].map((reasoning) =>
-      this.#template.render([{ role: 'user', content: 'Hello' }], switches(reasoning)),
+      this.#template.render([{ role: 'user', content: 'Hello' }], reasoningSwitches(reasoning)),
     );
     const isForced = endsInReasoning(untold, this.reasoning) || this.reasoning === HARMONY;
     return { canToggleReasoning: isForced || on !== off, reasonsByDefault: isForced || untold !== off };
   }
 
   /** Turns whose texts can't be read as control tokens. */
-  escapeTurns(turns: ChatMessage[]): ChatMessage[] {
+  escapeTurns(turns: Message[]): Message[] {
     return this.#vocabulary.escapeAll(turns, [this.reasoning.open, this.reasoning.close]);
   }
 
   /** The prompt up to where the model starts to write. */
-  render(turns: ChatMessage[], { tools = [], reasoning }: AnswerRequest): string {
-    const messages = turns.flatMap((turn) => this.#messages(turn));
-    const variables = switches(reasoning);
+  render(turns: Message[], { tools = [], reasoning }: AnswerRequest): string {
+    let messages = turns.flatMap((turn) => this.#messages(turn));
+    const variables = reasoningSwitches(reasoning);
     if (tools.length > 0 && this.calls.isNative) variables.tools = describeTools(this.#vocabulary.escapeAll(tools, []));
-    else if (tools.length > 0) addToSystem(messages, teachTools(this.#vocabulary.escapeAll(tools, [])));
+    else if (tools.length > 0) messages = withSystemText(messages, teachTools(this.#vocabulary.escapeAll(tools, [])));
     const prompt = this.#template.render(messages, variables);
-    if (prompt === undefined)
-      throw new RefusalError('invalid-input', "This model's chat template doesn't accept these messages.");
+    if (prompt === undefined) throw new RefusalError('invalid-input', REJECTED_MESSAGES);
     return prompt;
   }
 
@@ -73,20 +80,10 @@ export class ChatFormat {
     return spellAnswer(opening, this.reasoning, endsInReasoning(prompt, this.reasoning));
   }
 
-  #messages({ role, parts }: ChatMessage): Message[] {
+  #messages({ role, parts }: Message): TemplateMessage[] {
     // Models are trained on histories without the reasoning of earlier answers.
     return stepsOf(parts).flatMap(({ text, calls }) =>
       calls.length > 0 ? callMessages(text, calls, this.calls) : [{ role, content: text }],
     );
   }
-}
-
-/** The two names by which templates turn reasoning on and off. */
-function switches(reasoning: boolean | undefined): Record<string, unknown> {
-  return reasoning === undefined ? {} : { enable_thinking: reasoning, thinking: reasoning };
-}
-
-function addToSystem(messages: Message[], text: string): void {
-  if (messages[0]?.role === 'system') messages[0].content += `\n\n${text}`;
-  else messages.unshift({ role: 'system', content: text });
 }

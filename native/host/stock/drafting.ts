@@ -1,5 +1,5 @@
 /** With the token before them that is eight, the most that GPUs multiply with their fast small-batch kernels. */
-export const MAX_DRAFT_TOKENS = 7;
+const MAX_DRAFT_TOKENS = 7;
 const SHORT_DRAFT_TOKENS = 3;
 /** The text must repeat this many tokens of an earlier passage to earn a short draft, and a long one. */
 const SHORT_MATCH_TOKENS = 3;

@@ -2,9 +2,6 @@ import type { Drafter } from './drafting.ts';
 import type { Sampler } from './sampler.ts';
 import type { Sequence } from './sequence.ts';
 
-/** After a step this short, the next may block the process, which then can't hear Stop. */
-const QUICK_STEP_MS = 200;
-
 export interface Generation {
   sequence: Sequence;
   sampler: Sampler;
@@ -31,13 +28,10 @@ export async function* generate({
   drafter?.push(token);
   yield token;
 
-  let ms = Infinity;
   while (sequence.length < contextSize) {
     const startedAt = performance.now();
     const draft = drafter?.draft(Math.min(contextSize - sequence.length, batchSize) - 1) ?? [];
-    // A draft's batch may need a new shader, and so be slow.
-    const isQuick = ms < QUICK_STEP_MS && draft.length === 0;
-    const outputs = await sequence.append([token, ...draft], 1 + draft.length, { isQuick });
+    const outputs = await sequence.append([token, ...draft], 1 + draft.length);
 
     let accepted = 0;
     for (const next of outputs) {
@@ -48,7 +42,6 @@ export async function* generate({
       accepted++;
     }
     sequence.truncate(sequence.length - (draft.length - accepted));
-    ms = performance.now() - startedAt;
-    drafter?.recordStep({ drafted: draft.length, accepted, ms });
+    drafter?.recordStep({ drafted: draft.length, accepted, ms: performance.now() - startedAt });
   }
 }

@@ -1,6 +1,6 @@
-import type { HostEvent } from '../../protocol/calls.ts';
 import type { LoadOptions, ModelTraits } from '../../protocol/load.ts';
 import { type FullSampling, recommendedSampling } from '../chat/sampling.ts';
+import type { Report } from '../loop.ts';
 import type { Addon } from './addon.ts';
 import { createContext, loadWeights } from './allocate.ts';
 import { ChatFormat } from './chat-format.ts';
@@ -10,8 +10,6 @@ import { Vocabulary } from '../chat/vocabulary.ts';
 
 /** Stock can't interrupt a batch, so on the CPU, where a large one gains little, it gets short ones. */
 const STOCK_CPU_SLICE_TOKENS = 64;
-
-export type Report = (event: HostEvent) => void;
 
 /** A loaded model with its one context. */
 export interface Model extends SamplerParts {
@@ -30,9 +28,12 @@ export async function loadModel(addon: Addon, options: LoadOptions, report: Repo
   });
   const context = await createContext(addon, model, options);
   const { metadata } = options;
-  const isInterruptible = addon.headroom !== undefined || options.gpuLayers > 0;
   const sequence = new Sequence(addon, context, {
-    sliceSize: Math.min(options.batchSize, options.contextSize, isInterruptible ? Infinity : STOCK_CPU_SLICE_TOKENS),
+    sliceSize: Math.min(
+      options.batchSize,
+      options.contextSize,
+      options.gpuLayers > 0 ? Infinity : STOCK_CPU_SLICE_TOKENS,
+    ),
     slidingWindow: slidingWindow(metadata),
   });
 

@@ -1,21 +1,11 @@
-import type { AnswerRequest, ContextUse } from '../../protocol/request.ts';
+import type { AnswerRequest } from '../../protocol/request.ts';
 import { type Message, textMessage, textOf } from '../../protocol/message.ts';
-import { RefusalError } from '../../protocol/errors.ts';
 import type { ChatFormat } from './chat-format.ts';
-import { type Draft, fitDraft, type Room } from '../chat/fit.ts';
+import type { Draft } from '../chat/fit.ts';
+import { fitPrompt, type FittedPrompt, type Fitting, refitPrompt } from '../chat/fitted-prompt.ts';
 import type { ReaderState } from './reader.ts';
 import { endsInReasoning } from './reasoning.ts';
 import type { Vocabulary } from '../chat/vocabulary.ts';
-
-/** The share of the context that is kept free for an answer. */
-const ANSWER_SHARE = 1 / 8;
-/** A question is left whole while this many tokens remain. */
-const MIN_ANSWER_TOKENS = 16;
-
-export interface FittedPrompt {
-  tokens: number[];
-  use: ContextUse;
-}
 
 /** A request as the model reads it. */
 export class Prompt {
@@ -58,35 +48,16 @@ export class Prompt {
     return this.#encode({ turns: this.#turns, answer: this.#opening });
   }
 
-  /** As much as fits, with room for the answer to start. */
   fit(contextSize: number): FittedPrompt {
-    const { maxTokens = Infinity } = this.#request;
-    const wanted = contextSize - Math.max(1, Math.min(maxTokens, Math.ceil(ANSWER_SHARE * contextSize)));
-    const fitted = this.#fit('', contextSize, { wanted, limit: Math.max(wanted, contextSize - MIN_ANSWER_TOKENS) });
-    if (fitted?.tokens.length === 0) throw new RefusalError('invalid-input', 'The prompt is empty.');
-    if (fitted) return fitted;
-    const sizes = `The prompt has ${this.tokens.length} tokens, and the context holds ${contextSize} with the answer.`;
-    throw new RefusalError('prompt-too-long', `${sizes} Shorten the prompt or choose a larger context.`);
+    return fitPrompt({ turns: this.#turns, answer: this.#opening }, this.#fitting(contextSize));
   }
 
-  /** Makes room for an answer that has filled the context with `written`, if there is any to make. */
   refit(contextSize: number, written: string): FittedPrompt | undefined {
-    if (this.#request.overflow === 'refuse') return undefined;
-    const wanted = Math.floor(contextSize * (1 - 2 * ANSWER_SHARE));
-    return this.#fit(written, contextSize, { wanted, limit: wanted });
+    return refitPrompt({ turns: this.#turns, answer: this.#opening + written }, this.#fitting(contextSize));
   }
 
-  #fit(written: string, contextSize: number, room: Room): FittedPrompt | undefined {
-    const draft = { turns: this.#turns, answer: this.#opening + written };
-    const fitted =
-      this.#request.overflow === 'refuse'
-        ? { ...draft, droppedTurns: 0, questionCut: false }
-        : fitDraft(draft, room, (candidate) => this.#encode(candidate).length);
-    if (!fitted) return undefined;
-    const tokens = this.#encode(fitted);
-    const { droppedTurns, questionCut } = fitted;
-    if (tokens.length >= contextSize) return undefined;
-    return { tokens, use: { promptTokens: tokens.length, contextSize, droppedTurns, questionCut } };
+  #fitting(contextSize: number): Fitting {
+    return { ...this.#request, contextSize, encode: (draft) => this.#encode(draft) };
   }
 
   #encode({ turns, answer }: Draft): number[] {

@@ -1,4 +1,5 @@
 import type { TextPart } from '../../protocol/message.ts';
+import { endsWithStartOf, findFirst, withoutLead } from '../chat/markers.ts';
 import type { ReasoningSyntax } from './reasoning.ts';
 
 /**
@@ -65,7 +66,7 @@ export class AnswerReader {
         if (this.#held !== '') this.#state = 'reasoning';
         return [];
       case 'before-text':
-        this.#held = this.#held.replace(this.#rules.dropsSpace ? /^\n* ?\n*/ : /^\n+/, '');
+        this.#held = withoutLead(this.#held, this.#rules.dropsSpace);
         if (textLead) this.#skipLead(textLead, 'text', 'text');
         else if (this.#held !== '') this.#state = 'text';
         return [];
@@ -103,10 +104,7 @@ export class AnswerReader {
    * has been sent ends with a whole token, from which a new process can go on.
    */
   #takeUntil(markers: string[]): { text: string; marker?: string } {
-    const [first] = markers
-      .map((marker) => ({ marker, at: this.#held.indexOf(marker) }))
-      .filter(({ at }) => at >= 0)
-      .sort((a, b) => a.at - b.at);
+    const first = findFirst(this.#held, markers);
     if (first) return { text: this.#take(first.at), marker: first.marker };
     return { text: markers.some((marker) => endsWithStartOf(this.#held, marker)) ? '' : this.#take(this.#held.length) };
   }
@@ -116,11 +114,4 @@ export class AnswerReader {
     this.#held = this.#held.slice(length);
     return text;
   }
-}
-
-function endsWithStartOf(text: string, marker: string): boolean {
-  for (let at = Math.max(0, text.length - marker.length); at < text.length; at++) {
-    if (text[at] === marker[0] && marker.startsWith(text.slice(at))) return true;
-  }
-  return false;
 }

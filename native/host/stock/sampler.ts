@@ -1,5 +1,4 @@
-import { randomInt } from 'node:crypto';
-import { type FullSampling, PENALTY_WINDOW_TOKENS } from '../chat/sampling.ts';
+import { type FullSampling, PENALTY_WINDOW_TOKENS, seedOf } from '../chat/sampling.ts';
 import type { Addon, AddonContext, AddonGrammarState, AddonModel, AddonSampler, SamplerConfig } from './addon.ts';
 
 export interface SamplerParts {
@@ -22,8 +21,7 @@ export class Sampler {
       topK: Math.min(sampling.topK, 2 ** 31 - 1),
       topP: sampling.topP,
       minP: sampling.minP,
-      // The largest 32-bit value would ask llama.cpp for a random seed.
-      seed: Math.abs((sampling.seed ?? randomInt(2 ** 31)) % (2 ** 32 - 1)),
+      seed: seedOf(sampling),
       repeatPenalty: sampling.repeatPenalty,
       repeatPenaltyPresencePenalty: sampling.presencePenalty ?? 0,
       repeatPenaltyFrequencyPenalty: sampling.frequencyPenalty ?? 0,
@@ -51,9 +49,7 @@ export class Sampler {
   }
 
   async pick(output: number): Promise<number> {
-    const { addon, context } = this.#parts;
-    const token =
-      addon.headroom?.sampleNow(context, output, this.#native) ?? (await context.sampleToken(output, this.#native));
+    const token = await this.#parts.context.sampleToken(output, this.#native);
     if (token < 0) throw new Error('Failed to sample a token');
     return token;
   }

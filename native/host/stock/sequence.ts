@@ -1,8 +1,6 @@
-import { setImmediate } from 'node:timers/promises';
 import type { Addon, AddonCheckpoint, AddonContext } from './addon.ts';
 
 const ID = 0;
-const LOG_LEVEL = { none: 0, usual: 5 };
 /** Templates rewrite the last few tokens of a prompt when its answer becomes history. */
 const UNSTABLE_TAIL_TOKENS = 8;
 /** Reading fewer tokens again costs less than saving them. */
@@ -29,7 +27,6 @@ export class Sequence {
   readonly #shape: SequenceShape;
   #tokens: number[] = [];
   #isRecurrent = false;
-  #isDecoding = false;
   /** The state that sliding-window and recurrent layers overwrite, as it was after `length` tokens. */
   #checkpoint: { state: AddonCheckpoint; length: number } | undefined;
 
@@ -84,31 +81,19 @@ export class Sequence {
   }
 
   /** Evaluates one batch and returns the outputs of its last `outputCount` tokens. */
-  async append(tokens: number[], outputCount: number, { isQuick = false } = {}): Promise<Uint32Array> {
+  async append(tokens: number[], outputCount: number): Promise<Uint32Array> {
     const wanted = Uint32Array.from({ length: outputCount }, (_, index) => tokens.length - outputCount + index);
     this.#context.initBatch(tokens.length);
     const outputs = this.#context.addToBatch(ID, this.length, Uint32Array.from(tokens), wanted);
-    this.#isDecoding = true;
     try {
-      await this.#decode(isQuick);
+      await this.#context.decodeBatch();
     } catch (error) {
       // llama.cpp takes a failed batch out of the cache, but recurrent state may be half written.
       if (this.#isRecurrent) this.clear();
       throw error;
-    } finally {
-      this.#isDecoding = false;
-      this.#addon.setLoggerLogLevel(LOG_LEVEL.usual);
     }
     this.#tokens.push(...tokens);
     return outputs;
-  }
-
-  /** Makes the running batch fail soon, on an engine that can. */
-  interrupt(): void {
-    if (!this.#isDecoding || !this.#addon.headroom) return;
-    // llama.cpp would log errors for it, which a later crash's diagnosis would take for evidence.
-    this.#addon.setLoggerLogLevel(LOG_LEVEL.none);
-    this.#addon.headroom.interrupt(this.#context);
   }
 
   truncate(length: number): boolean {
@@ -122,15 +107,6 @@ export class Sequence {
     this.#dropCheckpoint();
     this.#context.disposeSequence(ID);
     this.#tokens = [];
-  }
-
-  /** Waking another thread, and being woken by it, would take a tenth of a fast GPU's step. */
-  #decode(isQuick: boolean): Promise<void> {
-    const { headroom } = this.#addon;
-    if (!isQuick || !headroom) return this.#context.decodeBatch();
-    headroom.decodeNow(this.#context);
-    // Messages, Stop among them, get their turn while the GPU works.
-    return setImmediate();
   }
 
   get #oldestPosition(): number {

@@ -1,8 +1,10 @@
 import type { Tool } from '../../protocol/request.ts';
 import type { Step } from '../chat/steps.ts';
-import { either, GrammarBuilder, literal } from './grammar.ts';
+import { TAUGHT_CALL, taughtCallMessages } from '../chat/fallback.ts';
+import { either, GrammarBuilder, literal } from '../chat/grammar.ts';
+import { describeTools, type TemplateMessage } from '../chat/template-messages.ts';
 import { findReasoningSyntax, HARMONY } from './reasoning.ts';
-import type { ChatTemplate, Message } from './template.ts';
+import type { ChatTemplate } from './template.ts';
 
 /** A call is written as `before`, the tool's name, `between`, its arguments in JSON, and `after`. */
 export interface CallSyntax {
@@ -13,13 +15,7 @@ export interface CallSyntax {
   isNative: boolean;
 }
 
-/** The Hermes form, which most models can follow when a system message shows it. */
-const TAUGHT: CallSyntax = {
-  before: '<tool_call>\n{"name": "',
-  between: '", "arguments": ',
-  after: '}\n</tool_call>',
-  isNative: false,
-};
+const TAUGHT: CallSyntax = { ...TAUGHT_CALL, isNative: false };
 const HARMONY_CALL: CallSyntax = {
   before: '<|channel|>commentary to=functions.',
   between: ' <|constrain|>json<|message|>',
@@ -43,38 +39,16 @@ export function findCallSyntax(template: ChatTemplate): CallSyntax {
   return NATIVE.find(({ before, between }) => written.includes(`${before}${call.name}${between}{"key"`)) ?? TAUGHT;
 }
 
-export function describeTools(tools: Tool[]): object[] {
-  return tools.map(({ name, description = '', parameters = { type: 'object', properties: {} } }) => ({
-    type: 'function',
-    function: { name, description, parameters },
-  }));
-}
-
-/** A system message for templates that know no tools. */
-export function teachTools(tools: Tool[]): string {
-  return [
-    'You can call these tools:',
-    ...tools.map((tool) => JSON.stringify(tool)),
-    'To call one, answer in this form, and wait for its result:',
-    `${TAUGHT.before}TOOL_NAME${TAUGHT.between}{"ARGUMENT": "VALUE"}${TAUGHT.after}`,
-  ].join('\n');
-}
-
 type FinishedCall = Pick<Step['calls'][number], 'name' | 'arguments' | 'result'>;
 
 /** An assistant's turn that called tools, and their results. */
-export function callMessages(content: string, calls: FinishedCall[], syntax: CallSyntax): Message[] {
-  if (syntax.isNative) return nativeCallMessages(content, calls);
-  const written = calls.map((call) => TAUGHT.before + call.name + TAUGHT.between + call.arguments + TAUGHT.after);
-  return [
-    { role: 'assistant', content: [content, ...written].filter(Boolean).join('\n') },
-    { role: 'user', content: calls.map(({ result }) => `<tool_response>\n${result}\n</tool_response>`).join('\n') },
-  ];
+export function callMessages(content: string, calls: FinishedCall[], syntax: CallSyntax): TemplateMessage[] {
+  return syntax.isNative ? nativeCallMessages(content, calls) : taughtCallMessages(content, calls);
 }
 
 /** One call a message, with an id of nine characters, suits the strictest templates. */
-function nativeCallMessages(content: string, calls: FinishedCall[]): Message[] {
-  return calls.flatMap(({ name, arguments: given, result }, index): Message[] => {
+function nativeCallMessages(content: string, calls: FinishedCall[]): TemplateMessage[] {
+  return calls.flatMap(({ name, arguments: given, result }, index): TemplateMessage[] => {
     const id = String(index).padStart(9, '0');
     return [
       {

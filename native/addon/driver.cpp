@@ -1,7 +1,7 @@
 // Asks a GPU's driver what ggml doesn't tell. The few declarations are spelled out, so that the build needs no SDK.
 #include <cstdint>
 
-#include "headroom.h"
+#include "devices.h"
 
 #ifdef _WIN32
 #include <windows.h>

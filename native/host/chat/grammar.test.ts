@@ -1,10 +1,11 @@
 import { expect, it } from 'vitest';
 import { root } from '../../../scripts/lib/paths.js';
+import { findBinaries } from '../../binaries.ts';
 import { stockFolder } from '../../locate.ts';
-import { openEngine } from '../engine.ts';
+import { openAddon } from '../engine.ts';
 import { GrammarBuilder } from './grammar.ts';
 
-const { addon } = await openEngine(stockFolder(root), 'cpu');
+const addon = openAddon(findBinaries(stockFolder(root), 'cpu') ?? findBinaries(stockFolder(root), 'metal'));
 
 function grammarFor(schema) {
   const builder = new GrammarBuilder();

@@ -1,7 +1,7 @@
 import { RefusalError } from '../../protocol/errors.ts';
-import { type Bounds, isBounded, numbersWithin } from '../chat/number-range.ts';
+import { type Bounds, isBounded, numbersWithin } from './number-range.ts';
 
-interface Schema extends Bounds {
+export interface Schema extends Bounds {
   $ref?: string;
   type?: string | string[];
   const?: unknown;
@@ -20,10 +20,10 @@ interface Schema extends Bounds {
   maxLength?: number;
   format?: string;
 }
-type Subschema = Schema | boolean;
+export type Subschema = Schema | boolean;
 
 /** llama.cpp expands a repetition into rules, and refuses large ones. */
-const MAX_REPETITIONS = 1000;
+export const MAX_REPETITIONS = 1000;
 const BLOCK_REPETITIONS = MAX_REPETITIONS / 2;
 
 const BASIC_RULES = String.raw`
@@ -60,15 +60,15 @@ export class GrammarBuilder {
 
   /** An expression for the JSON that `schema` allows. The empty schema asks for any object. */
   json(schema: object): string {
-    return Object.keys(schema).length === 0 ? 'object' : this.#rule(schema, schema);
+    return Object.keys(schema).length === 0 ? 'object' : this.part(schema, schema);
   }
 
   build(root: string): string {
     return [`root ::= ${root}`, ...this.#rules, BASIC_RULES].join('\n');
   }
 
-  /** Each schema gets its name before its body, so that it can refer to itself. */
-  #rule(schema: Subschema, document: Schema): string {
+  /** The rule for a part of `document`. It gets its name before its body, so that it can refer to itself. */
+  part(schema: Subschema, document: Schema): string {
     if (typeof schema === 'boolean') return 'value';
     let name = this.#named.get(schema);
     if (!name) {
@@ -81,11 +81,11 @@ export class GrammarBuilder {
   }
 
   #body(schema: Schema, document: Schema): string {
-    if (schema.$ref) return this.#rule(resolveReference(schema.$ref, document), document);
+    if (schema.$ref) return this.part(resolveReference(schema.$ref, document), document);
     const values = 'const' in schema ? [schema.const] : schema.enum;
     if (values) return either(values.map((value) => literal(JSON.stringify(value))));
     const choices = schema.anyOf ?? schema.oneOf ?? (schema.allOf?.length === 1 ? schema.allOf : undefined);
-    if (choices) return either(choices.map((choice) => this.#rule(choice, document)));
+    if (choices) return either(choices.map((choice) => this.part(choice, document)));
     const implied = schema.properties
       ? 'object'
       : (schema.items ?? schema.prefixItems) === undefined
@@ -110,7 +110,7 @@ export class GrammarBuilder {
 
   #object({ properties = {}, required = [], additionalProperties }: Schema, document: Schema): string {
     const names = [...new Set([...Object.keys(properties), ...required])];
-    const other = this.#rule(additionalProperties ?? true, document);
+    const other = this.part(additionalProperties ?? true, document);
     if (names.length === 0 && additionalProperties !== false) {
       const entry = `string ":" ws ${other}`;
       return `"{" ws (${entry} (${COMMA} ${entry})* ws)? "}"`;
@@ -119,7 +119,7 @@ export class GrammarBuilder {
     let openings = ['""'];
     let rest = 'ws';
     for (const name of names.toReversed()) {
-      const value = Object.hasOwn(properties, name) ? this.#rule(properties[name] ?? true, document) : other;
+      const value = Object.hasOwn(properties, name) ? this.part(properties[name] ?? true, document) : other;
       const entry = `${literal(`${JSON.stringify(name)}:`)} ws ${value}`;
       const isRequired = required.includes(name);
       if (isRequired) openings = [];
@@ -137,9 +137,9 @@ export class GrammarBuilder {
 
   #array({ items, prefixItems = [], minItems = 0, maxItems }: Schema, document: Schema): string {
     if (maxItems === 0 || (items === false && prefixItems.length === 0)) return '"[]"';
-    const item = this.#rule(items ?? true, document);
+    const item = this.part(items ?? true, document);
     const first =
-      prefixItems.length > 0 ? prefixItems.slice(0, maxItems).map((schema) => this.#rule(schema, document)) : [item];
+      prefixItems.length > 0 ? prefixItems.slice(0, maxItems).map((schema) => this.part(schema, document)) : [item];
     const most = items === false ? 0 : maxItems && maxItems - first.length;
     const rest = most === 0 ? '' : this.#repeat(`(${COMMA} ${item})`, Math.max(0, minItems - first.length), most);
     return `"[" ws (${first.join(` ${COMMA} `)} ${rest} ws)${minItems > 0 ? '' : '?'} "]"`;
@@ -160,7 +160,7 @@ export class GrammarBuilder {
   }
 }
 
-function resolveReference(reference: string, document: Schema): Subschema {
+export function resolveReference(reference: string, document: Schema): Subschema {
   const [origin, ...path] = reference.split('/');
   const target = path
     .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'))

@@ -1,0 +1,480 @@
+#include "core.h"
+
+#include <map>
+#include <mutex>
+#include <thread>
+
+#include "engine-log.h"
+#include "hooks.h"
+
+// The core's slots are declared in its source file alone.
+#include "server-context.cpp"
+
+namespace headroom {
+namespace {
+
+// Templates rewrite the last few tokens of a prompt when its answer becomes history.
+constexpr int unstableTailTokens = 8;
+// Reading fewer tokens again costs less than keeping them.
+constexpr int fewTokens = 128;
+constexpr int abortedStatus = 2;
+
+class RunningCore final : public Core, Hooks {
+  public:
+    RunningCore(const json& options, std::function<void()> wake)
+        : settings(options), wake(std::move(wake)), thread([this] { run(); }) {}
+
+    ~RunningCore() override {
+        isClosing = true;
+        // A loop that hasn't started yet would miss a request to end, so it gets a task that asks again.
+        post(server_task(SERVER_TASK_TYPE_NEXT_RESPONSE));
+        thread.join();
+    }
+
+    News takeNews() override {
+        const std::lock_guard lock(mutex);
+        News news{load, {}};
+        for (auto& [id, task] : tasks) {
+            if (std::exchange(task->hasNews, false)) {
+                news.tasks.push_back(task->news);
+                task->news.tokens.clear();
+            }
+        }
+        for (const auto& each : news.tasks) {
+            if (!each.ending.empty()) {
+                tasks.erase(each.id);
+            }
+        }
+        isListening = news.tasks.empty();
+        return news;
+    }
+
+    const llama_model* model() const override {
+        return core.model_tgt;
+    }
+
+    int start(TaskRequest request) override {
+        auto task = std::make_shared<Task>();
+        server_task work(request.isEmbedding ? SERVER_TASK_TYPE_EMBEDDING : SERVER_TASK_TYPE_COMPLETION);
+        if (!request.isEmbedding) {
+            auto sampling = server_schema::eval_llama_cmpl_schema(core.vocab, settings.params, {}, request.settings).sampling;
+            task->picker = std::make_unique<Picker>(model(), std::move(sampling), request.lead);
+            for (const llama_token token : request.written) {
+                task->picker->accept(token);
+            }
+            // The picker samples, so the slot's own sampler needs no stages.
+            work.params.sampling.samplers.clear();
+            work.params.n_predict = static_cast<int>(request.replayed.size()) + request.maxTokens;
+        }
+        work.params.cache_prompt = !request.readsAfresh;
+        work.tokens = server_tokens(request.prompt, false);
+        const int id = work.id = task->news.id = core.queue_tasks.get_new_id();
+        task->request = std::move(request);
+        {
+            const std::lock_guard lock(mutex);
+            tasks[id] = task;
+        }
+        core.queue_results.add_waiting_task_id(id);
+        core.queue_tasks.post(std::move(work));
+        return id;
+    }
+
+    void cancel(int id) override {
+        {
+            const std::lock_guard lock(mutex);
+            if (const auto found = tasks.find(id); found != tasks.end()) {
+                found->second->isCancelled = true;
+                tasks.erase(found);
+            }
+            interruptIfUnwanted();
+        }
+        server_task work(SERVER_TASK_TYPE_CANCEL);
+        work.id_target = id;
+        post(std::move(work));
+        core.queue_results.remove_waiting_task_id(id);
+    }
+
+  private:
+    void post(server_task work) {
+        work.id = core.queue_tasks.get_new_id();
+        core.queue_tasks.post(std::move(work));
+    }
+
+    // From here on, everything runs on the core's thread.
+
+    void run() {
+        try {
+            loadModel();
+            core.queue_tasks.on_new_task([this](server_task&& work, bool) { return launch(std::move(work)); });
+            core.queue_tasks.on_update_slots([this] { step(); });
+            tellLoad([&] {
+                load.stage = "ready";
+                load.memory = memoryOf(core.ctx_tgt);
+            });
+            core.queue_tasks.start_loop();
+        } catch (const std::exception& error) {
+            fail(error.what());
+        }
+    }
+
+    void loadModel() {
+        core.hooks = this;
+        core.callback_state = [this](server_state, const json& progress) {
+            tellLoad([&] { load.ratio = progress.value("value", load.ratio); });
+        };
+        common_params params = settings.params;
+        if (!core.load_model(params)) {
+            throw std::runtime_error(core.model_tgt == nullptr ? "Failed to load model" : "Failed to create context");
+        }
+        inSlot.resize(core.slots.size());
+        llama_set_abort_callback(core.ctx_tgt, [](void* flag) { return static_cast<std::atomic_bool*>(flag)->load(); }, &isInterrupted);
+    }
+
+    // So that a bad kernel fails the load and not the first answer.
+    void warmUp() override {
+        tellLoad([&] { load.stage = "warmup"; });
+        llama_tokens tokens(2, std::max(0, llama_vocab_bos(core.vocab)));
+        if (llama_decode(core.ctx_tgt, llama_batch_get_one(tokens.data(), 2)) != 0) {
+            throw std::runtime_error("Eval has failed");
+        }
+        llama_synchronize(core.ctx_tgt);
+    }
+
+    bool launch(server_task&& work) {
+        const auto task = findTask(work.id);
+        if (!task) {
+            const bool wasCancelled = work.type == SERVER_TASK_TYPE_COMPLETION || work.type == SERVER_TASK_TYPE_EMBEDDING;
+            return wasCancelled || core.process_single_task(std::move(work), false);
+        }
+        if (countBusySlots() == 0) {
+            work.id_slot = leaveOneSlot(work.tokens).id;
+        }
+        const int id = work.id;
+        core.process_single_task(std::move(work), false);
+        for (server_slot& slot : core.slots) {
+            if (slot.is_processing() && slot.task->id == id) {
+                // What was read in other batches is rounded otherwise, which can change a seeded answer.
+                if (task->request.isRepeatable && slot.prompt.tokens.get_common_prefix(slot.task->tokens) < fewTokens) {
+                    slot.prompt_clear();
+                }
+                task->startedAtUs = ggml_time_us();
+                inSlot[slot.id] = task;
+                return true;
+            }
+        }
+        // It waits for a slot, unless the core has refused it.
+        collectResult(*task, id);
+        return true;
+    }
+
+    // Attention reads the shared cache up to its last used cell, so what others left there would slow a lone request.
+    server_slot& leaveOneSlot(const server_tokens& prompt) {
+        const auto shared = [&](const server_slot& slot) { return slot.prompt.tokens.get_common_prefix(prompt); };
+        server_slot& kept = *std::max_element(core.slots.begin(), core.slots.end(), [&](const auto& a, const auto& b) {
+            return shared(a) < shared(b);
+        });
+        bool liesAmongOthers = false;
+        for (server_slot& slot : core.slots) {
+            if (&slot != &kept && slot.prompt.n_tokens() > 0) {
+                slot.prompt_clear();
+                liesAmongOthers = true;
+            }
+        }
+        if (liesAmongOthers && shared(kept) < fewTokens) {
+            kept.prompt_clear();
+        }
+        return kept;
+    }
+
+    void step() {
+        if (isClosing) {
+            return core.queue_tasks.terminate();
+        }
+        makeRoom();
+        stepStartedAtUs = ggml_time_us();
+        core.update_slots();
+        for (const server_slot& slot : core.slots) {
+            auto& task = inSlot[slot.id];
+            if (task && !slot.is_processing()) {
+                collectResult(*task, task->news.id);
+                task.reset();
+            }
+        }
+    }
+
+    // The core would fail every running request for a full cache.
+    void makeRoom() {
+        while (countNeededCells() > core.n_ctx) {
+            server_slot* leaving = nullptr;
+            const auto order = [&](const server_slot& slot) {
+                const bool isBusy = slot.is_processing();
+                return std::tuple(isBusy, isBusy && taskIn(slot).request.isUrgent, isBusy ? -slot.task->id : slot.t_last_used);
+            };
+            for (server_slot& slot : core.slots) {
+                if ((slot.is_processing() || slot.prompt.n_tokens() > 0) && (!leaving || order(slot) < order(*leaving))) {
+                    leaving = &slot;
+                }
+            }
+            if (leaving->is_processing()) {
+                // The core ends a lone request itself.
+                if (countBusySlots() == 1) {
+                    return;
+                }
+                end(taskIn(*leaving), "out-of-room");
+                leaving->release();
+            }
+            leaving->prompt_clear();
+        }
+    }
+
+    int countNeededCells() const {
+        int cells = 0;
+        for (const server_slot& slot : core.slots) {
+            const int held = slot.state == SLOT_STATE_STARTED ? 0 : slot.prompt.n_tokens();
+            const int coming = slot.state == SLOT_STATE_GENERATING ? 1 + maxDraftTokens : 0;
+            cells += slot.is_processing() ? std::max(slot.task->n_tokens(), held + coming) : held;
+        }
+        return cells;
+    }
+
+    int countBusySlots() const {
+        return static_cast<int>(std::count_if(core.slots.begin(), core.slots.end(), [](const auto& slot) { return slot.is_processing(); }));
+    }
+
+    bool endsBatch(const server_slot& slot) override {
+        // A prompt that is in the cache has its last token read alone, so a seeded one always does.
+        return wantsCheckpoint(slot) || (taskIn(slot).request.isRepeatable && countUnread(slot) == 1);
+    }
+
+    bool wantsCheckpoint(const server_slot& slot) override {
+        const bool forgets = core.n_swa > 0 || isRecurrent();
+        const bool isWorthIt = slot.task->n_tokens() >= fewTokens && slot.task->params.cache_prompt;
+        return forgets && isWorthIt && countUnread(slot) == unstableTailTokens;
+    }
+
+    static int countUnread(const server_slot& slot) {
+        return slot.task->n_tokens() - slot.prompt.n_tokens();
+    }
+
+    bool isRecurrent() const {
+        return core.ctx_tgt_seq_rm_type != COMMON_CONTEXT_SEQ_RM_TYPE_PART;
+    }
+
+    int allowedDraftTokens(const server_slot& slot) override {
+        const Task& task = taskIn(slot);
+        // Drafts depend on timing and change a batch's rounding. Recurrent layers can't take a wrong one back.
+        const bool drafts = !task.request.isRepeatable && !isRecurrent() && countBusySlots() == 1;
+        return drafts ? task.drafts.allowedTokens() : 0;
+    }
+
+    int decode(const llama_batch& batch, bool hasOutput) override {
+        std::vector<server_slot*> slots;
+        for (server_slot& slot : core.slots) {
+            const auto isOwn = [&](const llama_seq_id* id) { return *id == slot.id; };
+            if (std::any_of(batch.seq_id, batch.seq_id + batch.n_tokens, isOwn)) {
+                slots.push_back(&slot);
+                tellReading(slot, static_cast<int>(std::count_if(batch.seq_id, batch.seq_id + batch.n_tokens, isOwn)));
+            }
+        }
+        setInBatch(slots);
+        const int status = llama_decode(core.ctx_tgt, batch);
+        // Without outputs nothing is read, so the next batch can be prepared while the GPU works.
+        if (status == 0 && hasOutput) {
+            llama_synchronize(core.ctx_tgt);
+        }
+        setInBatch({});
+        if (status == abortedStatus) {
+            std::for_each(slots.begin(), slots.end(), [&](server_slot* slot) { abandon(*slot); });
+        } else if (status != 0) {
+            throw std::runtime_error("Eval has failed");
+        }
+        return 0;
+    }
+
+    void setInBatch(const std::vector<server_slot*>& slots) {
+        const std::lock_guard lock(mutex);
+        inBatch.clear();
+        for (const server_slot* slot : slots) {
+            inBatch.push_back(inSlot[slot->id]);
+        }
+        interruptIfUnwanted();
+    }
+
+    // On either thread, under the mutex. The CPU then leaves its batch, while a GPU finishes it.
+    void interruptIfUnwanted() {
+        const auto isCancelled = [](const auto& task) { return task->isCancelled; };
+        const bool isUnwanted = !inBatch.empty() && std::all_of(inBatch.begin(), inBatch.end(), isCancelled);
+        // llama.cpp would log errors for it, which a later crash's diagnosis would take for evidence.
+        isLogMuted = isUnwanted;
+        isInterrupted = isUnwanted;
+    }
+
+    // llama.cpp has taken the aborted batch out of the cache, but recurrent state may be half written.
+    void abandon(server_slot& slot) {
+        slot.release();
+        if (isRecurrent()) {
+            slot.prompt_clear();
+        } else {
+            slot.prompt.tokens.keep_first(llama_memory_seq_pos_max(llama_get_memory(core.ctx_tgt), slot.id) + 1);
+        }
+    }
+
+    llama_token pick(const server_slot& slot, int output) override {
+        Task& task = taskIn(slot);
+        const bool isPlainStep = task.steps > 0 && countBusySlots() == 1;
+        const llama_token token = nextToken(task, output);
+        if (isPlainStep) {
+            task.drafts.recordStep(0, 0, msSince(stepStartedAtUs));
+        }
+        return token;
+    }
+
+    // A draft stands as far as the sampler picks the same tokens, so it never changes what the model would say.
+    llama_tokens checkDraft(const server_slot& slot) override {
+        Task& task = taskIn(slot);
+        const llama_tokens& draft = slot.spec_draft;
+        llama_tokens tokens;
+        for (const int output : slot.spec_i_batch) {
+            const size_t index = tokens.size();
+            tokens.push_back(nextToken(task, output));
+            if (index == draft.size() || tokens[index] != draft[index] || llama_vocab_is_eog(core.vocab, tokens[index])) {
+                break;
+            }
+        }
+        task.drafts.recordStep(static_cast<int>(draft.size()), static_cast<int>(tokens.size()) - 1, msSince(stepStartedAtUs));
+        return tokens;
+    }
+
+    llama_token nextToken(Task& task, int output) {
+        const TaskRequest& request = task.request;
+        const int newTokens = task.steps++ - static_cast<int>(request.replayed.size());
+        llama_token token;
+        try {
+            token = newTokens < 0 ? request.replayed[task.steps - 1] : task.picker->pick(core.ctx_tgt, output);
+        } catch (const DeadEnd& error) {
+            end(task, "refused", error.what());
+            throw;
+        }
+        const bool isLast = llama_vocab_is_eog(core.vocab, token);
+        if (!isLast) {
+            task.picker->accept(token);
+        }
+        if (task.steps == 1) {
+            task.firstTokenAtUs = ggml_time_us();
+        }
+        tell(task, newTokens == 0, [&](TaskNews& news) {
+            news.readTokens = static_cast<int>(request.prompt.size()) + std::min<int>(task.steps, request.replayed.size());
+            news.readingMs = (task.firstTokenAtUs - task.startedAtUs) / 1000.0;
+            if (!isLast) {
+                news.writingMs = msSince(task.firstTokenAtUs);
+            }
+            if (newTokens >= 0 && !isLast) {
+                news.tokens.push_back(token);
+            }
+            if (request.rankedTokens > 0) {
+                news.ranked = likeliestTokens(core.ctx_tgt, output, request.rankedTokens);
+            }
+        });
+        return token;
+    }
+
+    void tellReading(const server_slot& slot, int tokensInBatch) {
+        Task& task = taskIn(slot);
+        if (slot.state != SLOT_STATE_GENERATING && !task.request.isEmbedding) {
+            tell(task, true, [&](TaskNews& news) {
+                news.cachedTokens = static_cast<int>(slot.stats.n_prompt_cached);
+                news.readTokens = slot.prompt.n_tokens() - tokensInBatch;
+            });
+        }
+    }
+
+    void collectResult(Task& task, int id) {
+        const server_task_result_ptr result = core.queue_results.recv_with_timeout({id}, 0);
+        if (!result) {
+            return;
+        }
+        core.queue_results.remove_waiting_task_id(id);
+        if (task.hasEnded) {
+            return;
+        }
+        if (const auto* error = dynamic_cast<server_task_result_error*>(result.get())) {
+            // A backend that has failed once stays broken.
+            return error->err_type == ERROR_TYPE_SERVER ? fail(error->err_msg) : end(task, "refused", error->err_msg);
+        }
+        if (auto* embedded = dynamic_cast<server_task_result_embd*>(result.get())) {
+            tell(task, false, [&](TaskNews& news) { news.embedding = std::move(embedded->embedding.back()); });
+        }
+        const auto* answered = dynamic_cast<server_task_result_cmpl_final*>(result.get());
+        end(task, answered && answered->stop == STOP_TYPE_LIMIT ? "limit" : "end");
+    }
+
+    void end(Task& task, const char* ending, const std::string& message = "") {
+        task.hasEnded = true;
+        core.queue_results.remove_waiting_task_id(task.news.id);
+        tell(task, true, [&](TaskNews& news) {
+            news.ending = ending;
+            news.message = message;
+        });
+    }
+
+    void fail(const std::string& message) {
+        tellLoad([&] {
+            load.stage = "failed";
+            load.message = message;
+        });
+    }
+
+    // Waking a thread takes a core from the engine, and so stalls all its threads.
+    template <typename Change> void tell(Task& task, bool isUrgent, Change change) {
+        const std::lock_guard lock(mutex);
+        change(task.news);
+        task.hasNews = true;
+        if (std::exchange(isListening, false) || isUrgent) {
+            wake();
+        }
+    }
+
+    template <typename Change> void tellLoad(Change change) {
+        const std::lock_guard lock(mutex);
+        change();
+        wake();
+    }
+
+    std::shared_ptr<Task> findTask(int id) {
+        const std::lock_guard lock(mutex);
+        const auto found = tasks.find(id);
+        return found == tasks.end() ? nullptr : found->second;
+    }
+
+    Task& taskIn(const server_slot& slot) const {
+        return *inSlot[slot.id];
+    }
+
+    static double msSince(int64_t us) {
+        return (ggml_time_us() - us) / 1000.0;
+    }
+
+    LoadSettings settings;
+    const std::function<void()> wake;
+    server_context_impl core;
+    std::vector<std::shared_ptr<Task>> inSlot;
+    int64_t stepStartedAtUs = 0;
+    std::atomic_bool isInterrupted{false}, isClosing{false};
+
+    std::mutex mutex;
+    LoadNews load;
+    std::map<int, std::shared_ptr<Task>> tasks;
+    std::vector<std::shared_ptr<Task>> inBatch;
+    bool isListening = true;
+
+    // Last, since it starts at once.
+    std::thread thread;
+};
+
+} // namespace
+
+std::unique_ptr<Core> Core::create(const common_json& options, std::function<void()> wake) {
+    return std::make_unique<RunningCore>(options, std::move(wake));
+}
+
+} // namespace headroom

@@ -1,0 +1,42 @@
+// llama.cpp's serving core with one model, on a thread of its own and without HTTP.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "load-settings.h"
+#include "task.h"
+
+namespace headroom {
+
+struct LoadNews {
+    double ratio = 0;
+    // `loading`, `warmup`, `ready` or `failed`. An engine that fails later is `failed` too.
+    std::string stage = "loading";
+    std::string message;
+    common_json memory;
+};
+
+struct News {
+    LoadNews load;
+    std::vector<TaskNews> tasks;
+};
+
+// All calls are for JavaScript's thread, and those after `takeNews` for a core that is ready.
+class Core {
+  public:
+    // Starts to load. `wake` is called on the core's thread when there is news to take.
+    static std::unique_ptr<Core> create(const common_json& options, std::function<void()> wake);
+    virtual ~Core() = default;
+
+    // New tokens wake nobody until a call finds none, so that the caller chooses how often to look.
+    virtual News takeNews() = 0;
+    virtual const llama_model* model() const = 0;
+    // Throws where the settings or their grammar are unusable.
+    virtual int start(TaskRequest request) = 0;
+    virtual void cancel(int id) = 0;
+};
+
+} // namespace headroom

@@ -1,0 +1,52 @@
+// One prompt on its way through the core, and the news of it that waits for JavaScript.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "common.h"
+#include "draft-budget.h"
+#include "json.h"
+#include "picker.h"
+
+namespace headroom {
+
+// host/core/addon.ts says what each field means.
+struct TaskRequest {
+    bool isEmbedding = false;
+    llama_tokens prompt, lead, written, replayed;
+    common_json settings;
+    int maxTokens = 0;
+    int rankedTokens = 0;
+    bool isUrgent = false, isRepeatable = false, readsAfresh = false;
+};
+
+struct TaskNews {
+    int id = -1;
+    int cachedTokens = 0;
+    // Of the prompt and of what is replayed.
+    int readTokens = 0;
+    llama_tokens tokens;
+    double readingMs = 0, writingMs = 0;
+    // Empty while it runs.
+    std::string ending, message;
+    std::vector<float> embedding;
+    std::vector<llama_token_data> ranked;
+};
+
+struct Task {
+    TaskRequest request;
+    std::unique_ptr<Picker> picker;
+    DraftBudget drafts;
+    // Replayed and new tokens so far.
+    int steps = 0;
+    int64_t startedAtUs = 0, firstTokenAtUs = 0;
+    bool hasEnded = false;
+    // The rest is shared with JavaScript's thread, under the core's mutex.
+    bool isCancelled = false;
+    bool hasNews = false;
+    TaskNews news;
+};
+
+} // namespace headroom

@@ -1,0 +1,97 @@
+import { GrammarBuilder, MAX_REPETITIONS, resolveReference, type Schema, type Subschema } from '../chat/grammar.ts';
+import { isBounded } from '../chat/number-range.ts';
+
+/** No schema holds a constant this large, and both sides write it in the same digits. */
+const FIRST_MARK = 7_364_928_150_000_001;
+const PREFIX = 'own-';
+/** How far to follow references and alternatives, which may lead in circles, to find a value's type. */
+const TYPE_DEPTH = 4;
+
+/**
+ * llama.cpp passes over some keywords that the API promises to enforce. A part of a schema that has one becomes a
+ * constant as a mark, and the mark in llama.cpp's grammar then gives way to a rule of our own.
+ */
+export class SchemaGaps {
+  readonly #grammar = new GrammarBuilder();
+  readonly #rules: string[] = [];
+
+  /** A copy of `document` for llama.cpp. The empty schema asks for any object. */
+  mark(document: Schema): Schema {
+    if (Object.keys(document).length === 0) return { type: 'object' };
+    const marked = this.#mark(document, document);
+    // Some formats spell each argument of a call by itself.
+    return document.properties
+      ? { ...this.#markInside(document, document), ...marked, required: document.required }
+      : marked;
+  }
+
+  fill(grammar: string): string {
+    if (this.#rules.length === 0) return grammar;
+    const filled = grammar.replace(/"(\d{16})"/g, (text, mark) => {
+      const rule = this.#rules[Number(mark) - FIRST_MARK];
+      return rule === undefined ? text : PREFIX + rule;
+    });
+    return `${filled}\n${withPrefix(this.#grammar.build('value'))}`;
+  }
+
+  #mark(part: Subschema, document: Schema): Schema {
+    if (typeof part !== 'boolean' && isFollowed(part))
+      return { ...part, ...this.#markInside(part, document), ...NO_DEFINITIONS };
+    this.#rules.push(this.#grammar.part(part, document));
+    // Those formats write text without quotes, so they must still see that it is text.
+    const own = typeof part === 'boolean' ? undefined : part.type;
+    return {
+      const: FIRST_MARK + this.#rules.length - 1,
+      type: mayBeText(part, document, TYPE_DEPTH) ? 'string' : (own ?? 'object'),
+    };
+  }
+
+  #markInside({ properties, items, additionalProperties, anyOf, oneOf }: Schema, document: Schema): Schema {
+    const mark = (part: Subschema): Schema => this.#mark(part, document);
+    return {
+      properties:
+        properties && Object.fromEntries(Object.entries(properties).map(([name, part]) => [name, mark(part)])),
+      items: items === undefined ? undefined : mark(items),
+      // An object that names properties gets no others.
+      additionalProperties: properties ? false : additionalProperties && mark(additionalProperties),
+      anyOf: anyOf?.map(mark),
+      oneOf: oneOf?.map(mark),
+    };
+  }
+}
+
+const NO_DEFINITIONS = { $defs: undefined, definitions: undefined };
+
+/** Whether llama.cpp enforces all that this part says of itself. */
+function isFollowed(schema: Schema): boolean {
+  const { type, properties, required = [], items, minItems = 0, maxItems = 0, minLength = 0, maxLength = 0 } = schema;
+  // It would mix up the definitions of different tools.
+  if (schema.$ref !== undefined || schema.allOf || schema.prefixItems) return false;
+  if ('const' in schema || schema.enum || schema.anyOf || schema.oneOf) return true;
+  if (type === undefined && !properties && !items) return false;
+  if (isBounded(schema) || Math.max(minItems, maxItems, minLength, maxLength) > MAX_REPETITIONS) return false;
+  if (items === false || (items === undefined && (minItems > 0 || 'maxItems' in schema))) return false;
+  // It writes the required properties first, nests the others in rules that grow with their square, and knows none unnamed.
+  const names = Object.keys(properties ?? {});
+  if (properties && names.length === 0) return false;
+  return names.length <= 64 && required.every((name) => names.slice(0, required.length).includes(name));
+}
+
+function mayBeText(part: Subschema, document: Schema, depth: number): boolean {
+  if (typeof part === 'boolean' || depth === 0) return false;
+  const { $ref, type, anyOf, oneOf, allOf } = part;
+  const others = $ref === undefined ? (anyOf ?? oneOf ?? allOf ?? []) : [resolveReference($ref, document)];
+  const values = [part.const, ...(part.enum ?? [])];
+  return (
+    [type].flat().includes('string') ||
+    values.some((value) => typeof value === 'string') ||
+    others.some((other) => mayBeText(other, document, depth - 1))
+  );
+}
+
+/** Renames every rule, passing over texts, sets of characters and counts. */
+function withPrefix(grammar: string): string {
+  return grammar.replace(/"(?:[^"\\]|\\.)*"|\[(?:[^\]\\]|\\.)*\]|\{[\d,]*\}|([a-z][a-z\d-]*)/g, (text, name) =>
+    name ? PREFIX + name : text,
+  );
+}
