@@ -18,6 +18,8 @@ const VOCABULARY_TYPE = { wordPiece: 3, rwkv: 5 };
 /** A noncharacter that marks where text is tokenized in two halves, so that no token spans it. */
 export const SEAM = '\uFDD0';
 
+export const unescaped = (text: string): string => text.replaceAll(SEAM, '');
+
 /** Byte-level vocabularies spell printable bytes as themselves, and the others as U+0100 onwards. */
 const UNPRINTABLE_BYTES = Array.from({ length: 256 }, (_, byte) => byte).filter(
   (byte) => byte <= 0x20 || (byte >= 0x7f && byte <= 0xa0) || byte === 0xad,

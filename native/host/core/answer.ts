@@ -1,10 +1,11 @@
 import type { AnswerAttempt, HostAnswer } from '../../protocol/calls.ts';
 import type { AnswerRequest } from '../../protocol/request.ts';
 import { type FittedPrompt, MAX_ANSWER_CONTEXTS } from '../chat/fitted-prompt.ts';
+import { blaming } from '../chat/refusals.ts';
 import { type FullSampling, PENALTY_WINDOW_TOKENS, samplingFor, seedOf } from '../chat/sampling.ts';
 import { type Job, perSecond } from '../job.ts';
 import type { TaskNews, TaskRequest } from './addon.ts';
-import { type AnswerFormat, blaming } from './format.ts';
+import type { AnswerFormat } from './format.ts';
 import type { Model } from './model.ts';
 import { Prompt } from './prompt.ts';
 import { AnswerReader } from './reader.ts';
@@ -118,7 +119,7 @@ export class Answer {
     const [batched, replayed] = isRepeatable ? [[], missing] : [missing, []];
     return {
       prompt: Uint32Array.from([...prompt, ...batched]),
-      settings: { ...samplerSettings(samplingFor(sampling, this.#request.sampling)), ...this.#format.constraint },
+      settings: { ...samplerSettings(samplingFor(sampling, this.#request.sampling)), ...this.#format.grammarSettings },
       // Letter by letter, since a tokenizer may add a space after each control token.
       lead: Uint32Array.from(Array.from(this.#format.lead).flatMap((letter) => vocabulary.encodeContinuation(letter))),
       written: Uint32Array.from(this.#tokens.slice(0, this.#tokens.length - replayed.length)),

@@ -1,10 +1,11 @@
-import { FIELD_REFUSALS, RefusalError } from '../../protocol/errors.ts';
 import type { Message } from '../../protocol/message.ts';
 import type { AnswerRequest } from '../../protocol/request.ts';
-import { SEAM } from '../chat/vocabulary.ts';
+import { unescaped } from '../chat/vocabulary.ts';
+import { blaming } from '../chat/refusals.ts';
 import type { Applied, Parsed, Parser } from './addon.ts';
+import { type Constraint, constraintOf, FREE } from './constraint.ts';
 import type { Model } from './model.ts';
-import { eitherParser, literalsOf, withoutText } from './parser-tree.ts';
+import { literalsOf } from './parser-tree.ts';
 import { SchemaGaps } from './schema-gaps.ts';
 import { withStandIn } from './stand-in.ts';
 import type { Rendered } from './template.ts';
@@ -12,117 +13,75 @@ import { splitThought, THINK_TAGS } from './think-tags.ts';
 import { tolerantParser, tryParse } from './tolerant-parser.ts';
 
 /** How a model writes one answer: what holds it to a form, and how to read it. */
-export interface AnswerFormat {
+export interface AnswerFormat extends Constraint {
   /** Undefined while the answer may end inside a marker. */
   parse(answer: string, isFinal: boolean): Parsed | undefined;
   /** Control tokens are hidden, unless they are part of the format. */
   shows(controlToken: string): boolean;
   /** Texts with which the model ends its turn. */
   endings: string[];
-  /** The fields of llama-server's `/completion` that hold the answer to its form. */
-  constraint: object;
-  /** The end of the prompt, where the grammar covers that too. */
-  lead: string;
+  /** Some of llama.cpp's grammars allow several calls whatever it is told. */
+  maxCalls: number;
 }
 
 export const BARE_TEXT: AnswerFormat = {
+  ...FREE,
   parse: (text) => ({ reasoning: '', text, calls: [] }),
   shows: () => false,
   endings: [],
-  constraint: {},
-  lead: '',
+  maxCalls: 0,
 };
 
-const unescaped = (text: string): string => text.replaceAll(SEAM, '');
-
-/** `turns` and `request` are escaped. `applied` is what the model's template made of them. */
-export function answerFormat(model: Model, turns: Message[], request: AnswerRequest, applied: Rendered): AnswerFormat {
+/** `turns` and `request` are escaped. `plain` is what the template made of them, for an answer of text alone. */
+export function answerFormat(model: Model, turns: Message[], request: AnswerRequest, plain: Rendered): AnswerFormat {
   const { addon, template } = model;
-  const { tools = [], jsonSchema } = request;
+  const { tools = [], jsonSchema, toolChoice = 'auto' } = request;
+  // A model that is made to call, in a form that it has just been taught, may never stop.
+  const { parallelToolCalls = !(plain.isTaught && toolChoice === 'required') } = request;
+  const gaps = new SchemaGaps();
   // The format depends on the newest turn at most, and the older ones would only take time.
-  const newest = turns.slice(
-    Math.max(
-      0,
-      turns.findLastIndex(({ role }) => role === 'user'),
-    ),
-  );
+  const newestQuestion = turns.findLastIndex(({ role }) => role === 'user');
+  const newest = turns.slice(Math.max(0, newestQuestion));
+
+  function forCalls(choice: 'auto' | 'required'): Applied {
+    const marked = tools.map((tool) => ({ ...tool, parameters: tool.parameters && gaps.mark(tool.parameters) }));
+    const changed = { ...request, jsonSchema: undefined, tools: marked, toolChoice: choice, parallelToolCalls };
+    return plain.isTaught ? withStandIn(model, plain, changed) : template.apply(newest, changed, false);
+  }
+  function forJson(schema: object): Applied {
+    const changed = { ...request, tools: undefined, jsonSchema: gaps.mark(schema) };
+    const own = template.apply(newest, changed, plain.isTaught);
+    return own.grammar ? own : withStandIn(model, plain, changed);
+  }
   const parserOf = ({ chat_parser, chat_format, generation_prompt }: Applied): Parser =>
     addon.openParser(unescaped(chat_parser), chat_format, unescaped(generation_prompt));
-  function formatFor(changes: Partial<AnswerRequest>, given?: Applied): Applied {
-    const changed = { ...request, jsonSchema: undefined, ...changes };
-    const own = given ?? template.apply(newest, changed, applied.isTaught);
-    const isLacking = changed.jsonSchema ? !own.grammar : Boolean(changed.tools?.length) && applied.isTaught;
-    return isLacking ? withStandIn(model, own, changed) : own;
-  }
 
-  const gaps = new SchemaGaps();
-  const plain = (): Parser => parserOf(formatFor({ tools: undefined }));
-  const main = formatFor({}, applied);
-  const toJson =
-    jsonSchema &&
-    blaming('jsonSchema', () =>
-      formatFor({ tools: undefined, jsonSchema: gaps.mark(JSON.parse(unescaped(JSON.stringify(jsonSchema)))) }),
-    );
-  const mustCall = tools.length > 0 && (request.toolChoice === 'required' || jsonSchema !== undefined);
-  const toCalls =
-    tools.length > 0 &&
-    blaming('tools', () => {
-      const marked = tools.map((tool) => ({ ...tool, parameters: tool.parameters && gaps.mark(tool.parameters) }));
-      return formatFor({ tools: marked, toolChoice: mustCall ? 'required' : 'auto' });
-    });
+  const json = jsonSchema && blaming('jsonSchema', () => forJson(jsonSchema));
+  const [free, forced] = blaming('tools', () => [
+    tools.length > 0 ? forCalls('auto') : undefined,
+    tools.length > 0 && (json || toolChoice === 'required') ? forCalls('required') : undefined,
+  ]);
+  const constraint = blaming(json ? 'jsonSchema' : 'tools', () => constraintOf(addon, { free, forced, json }, gaps));
 
-  const strictParsers = [mustCall && toCalls && withoutText(toCalls.chat_parser), toJson && toJson.chat_parser].filter(
-    (parser) => typeof parser === 'string',
-  );
-  const grammar =
-    strictParsers.length > 0 ? addon.grammarOf(strictParsers.reduce(eitherParser), false) : toCalls && toCalls.grammar;
-  const shape = toCalls || toJson || main;
-  const isLazy = strictParsers.length === 0;
-
-  const parseCalls = tolerantParser(parserOf(main), plain);
-  const jsonParser = toJson && parserOf(toJson);
-  const isOpen = applied.prompt.trimEnd().endsWith(THINK_TAGS.start) && !request.answerSoFar?.length;
-  function parse(answer: string, isFinal: boolean): Parsed | undefined {
-    const parsed = tools.length > 0 || !jsonParser ? parseCalls(answer, isFinal) : undefined;
-    // Where a call may be bare JSON too, only text that can't be one is the answer's.
-    if (jsonParser && (!parsed || (parsed.calls.length === 0 && (parsed.text.trim() !== '' || isFinal))))
-      return tryParse(jsonParser, answer, true) ?? parsed;
-    return template.reasoningTags || !parsed ? parsed : splitThought(parsed, { isOpen, isFinal });
-  }
-
-  const triggers = shape.grammar_triggers.map(({ value }) => value);
-  const markers = [...shape.preserved_tokens, ...triggers, ...Object.values(THINK_TAGS)];
-  const literals = [main, toJson || main].flatMap(({ chat_parser }) => literalsOf(chat_parser)).join(' ');
+  const parseFreely = tolerantParser(parserOf(free ?? plain), () => parserOf(plain));
+  const jsonParser = json && parserOf(json);
+  const isOpen = plain.prompt.trimEnd().endsWith(THINK_TAGS.start) && !request.answerSoFar?.length;
+  const formats = [plain, free, json].filter((format) => format !== undefined);
+  const markers = formats.flatMap(({ preserved_tokens }) => preserved_tokens);
+  const literals = formats.flatMap(({ chat_parser }) => literalsOf(chat_parser)).join(' ');
   return {
-    parse,
-    shows: (token) => markers.includes(token) || (literals.includes(token) && !main.generation_prompt.includes(token)),
-    endings: main.stop,
-    lead: isLazy ? '' : unescaped(shape.generation_prompt),
-    constraint: !grammar
-      ? {}
-      : {
-          grammar: gaps.fill(unescaped(grammar)),
-          ...(isLazy && {
-            grammar_lazy: true,
-            grammar_triggers: shape.grammar_triggers,
-            preserved_tokens: markers,
-            // With these, a call that is only thought about wakes no grammar.
-            generation_prompt: unescaped(shape.generation_prompt),
-            reasoning_budget_start_tag: shape.reasoning_budget_start_tag,
-            reasoning_budget_end_tags: shape.reasoning_budget_end_tags,
-          }),
-        },
+    ...constraint,
+    endings: plain.stop,
+    maxCalls: parallelToolCalls ? Infinity : 1,
+    parse(answer, isFinal) {
+      const parsed = jsonParser && !free ? undefined : parseFreely(answer, isFinal);
+      // Where a call may be bare JSON too, only text that can't be one is the answer's.
+      const isText = !parsed || (parsed.calls.length === 0 && (parsed.text.trim() !== '' || isFinal));
+      if (jsonParser && isText) return tryParse(jsonParser, answer, true) ?? parsed;
+      return template.reasoningTags || !parsed ? parsed : splitThought(parsed, { isOpen, isFinal });
+    },
+    shows: (token) =>
+      [...markers, ...Object.values(THINK_TAGS)].includes(token) ||
+      (literals.includes(token) && !plain.generation_prompt.includes(token)),
   };
-}
-
-export function blaming<T>(field: keyof typeof FIELD_REFUSALS, work: () => T): T {
-  try {
-    return work();
-  } catch (error) {
-    const { message } = error as Error;
-    throw new RefusalError(
-      'invalid-input',
-      message.startsWith(FIELD_REFUSALS[field]) ? message : `${FIELD_REFUSALS[field]} ${message}`,
-    );
-  }
 }

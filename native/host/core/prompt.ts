@@ -71,11 +71,11 @@ export class Prompt {
     return prompt.slice(0, prompt.length - this.#draft.answer.length);
   }
 
-  /** The grammar comes from the format, so a response's schema is left out. */
+  /** Shows the tools, and leaves their grammar and a response's to the format. */
   #apply(turns: Message[]): Rendered {
     return this.#model.template.apply(
       turns,
-      { ...this.#request, jsonSchema: undefined, toolChoice: 'auto' },
+      { ...this.#request, jsonSchema: undefined, toolChoice: undefined },
       this.#applied?.isTaught,
     );
   }

@@ -4,7 +4,7 @@ import { newCallId } from '../job.ts';
 import type { Parsed } from './addon.ts';
 import type { AnswerFormat } from './format.ts';
 
-export interface ReaderRules extends Pick<AnswerFormat, 'parse' | 'endings'> {
+export interface ReaderRules extends Pick<AnswerFormat, 'parse' | 'endings' | 'maxCalls'> {
   /** These end the answer's text, and mean nothing in its reasoning or its calls. */
   stop: string[];
   /** What to drop at the start of the text: line breaks, or the tokenizer's space too. */
@@ -81,7 +81,7 @@ export class AnswerReader {
   }
 
   #take(isLast: boolean): AnswerPart[] {
-    const { parse, endings, stop } = this.#rules;
+    const { parse, endings, stop, maxCalls } = this.#rules;
     const ending = findFirst(this.#output, endings);
     const isFinal = isLast || ending !== undefined;
     const mayComplete = (text: string, markers: string[]): boolean =>
@@ -91,7 +91,7 @@ export class AnswerReader {
 
     const parsed = this.#tidy(found);
     const stopped = findFirst(parsed.text, stop, this.#givenLength);
-    this.#isStopped = ending !== undefined || stopped !== undefined;
+    this.#isStopped = ending !== undefined || stopped !== undefined || parsed.calls.length > maxCalls;
     const hasCalls = parsed.calls.length > 0;
     // White space before a call is no text.
     const isBlank = parsed.text.trim() === '' && this.#rules.dropsLead !== 'nothing' && (hasCalls || !isFinal);
@@ -101,9 +101,9 @@ export class AnswerReader {
       ...(isHeld ? [] : this.#newText('text', parsed.text.slice(0, stopped?.at))),
       ...(stopped
         ? []
-        : parsed.calls.flatMap((call, index) =>
-            this.#newArguments(call, index, isFinal || index < parsed.calls.length - 1),
-          )),
+        : parsed.calls
+            .slice(0, maxCalls)
+            .flatMap((call, index) => this.#newArguments(call, index, isFinal || index < parsed.calls.length - 1))),
     ];
   }
 

@@ -17,12 +17,7 @@ export class SchemaGaps {
 
   /** A copy of `document` for llama.cpp. The empty schema asks for any object. */
   mark(document: Schema): Schema {
-    if (Object.keys(document).length === 0) return { type: 'object' };
-    const marked = this.#mark(document, document);
-    // Some formats spell each argument of a call by itself.
-    return document.properties
-      ? { ...this.#markInside(document, document), ...marked, required: document.required }
-      : marked;
+    return Object.keys(document).length === 0 ? { type: 'object' } : this.#mark(document, document);
   }
 
   fill(grammar: string): string {
@@ -35,15 +30,13 @@ export class SchemaGaps {
   }
 
   #mark(part: Subschema, document: Schema): Schema {
-    if (typeof part !== 'boolean' && isFollowed(part))
-      return { ...part, ...this.#markInside(part, document), ...NO_DEFINITIONS };
-    this.#rules.push(this.#grammar.part(part, document));
-    // Those formats write text without quotes, so they must still see that it is text.
-    const own = typeof part === 'boolean' ? undefined : part.type;
-    return {
-      const: FIRST_MARK + this.#rules.length - 1,
-      type: mayBeText(part, document, TYPE_DEPTH) ? 'string' : (own ?? 'object'),
-    };
+    const schema = typeof part === 'boolean' ? {} : part;
+    const inside = this.#markInside(schema, document);
+    if (isFollowed(schema)) return { ...schema, ...inside, ...NO_DEFINITIONS };
+    const mark = FIRST_MARK + this.#rules.push(this.#grammar.part(part, document)) - 1;
+    // Formats that spell each argument by itself still need the shape, and write text without quotes.
+    const type = mayBeText(part, document, TYPE_DEPTH) ? 'string' : (schema.type ?? 'object');
+    return { const: mark, type, properties: inside.properties, required: schema.required, items: inside.items };
   }
 
   #markInside({ properties, items, additionalProperties, anyOf, oneOf }: Schema, document: Schema): Schema {

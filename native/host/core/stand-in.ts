@@ -26,8 +26,7 @@ export function withStandIn({ tasks, template }: Model, own: Applied, request: A
   const standIn = tasks.core.openTemplate(standInTemplate(reasoningTags)).apply({
     messages: [{ role: 'user', content: '' }],
     ...(request.tools?.length && { tools: describeTools(request.tools), tool_choice: request.toolChoice }),
-    // A model that is made to call, in a form that it has just been taught, may never stop.
-    parallel_tool_calls: request.parallelToolCalls ?? request.toolChoice !== 'required',
+    parallel_tool_calls: request.parallelToolCalls,
     json_schema: request.jsonSchema,
   });
   const thoughtAt = reasoningTags?.start ? own.generation_prompt.indexOf(reasoningTags.start) : -1;

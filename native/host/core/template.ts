@@ -91,7 +91,7 @@ export class ChatTemplate {
     const offersCalls = tools.length > 0 && !isTaught;
     const opening = this.#opening(request, reasoning);
     const body = {
-      ...(offersCalls && { tools: describeTools(tools), tool_choice: request.toolChoice }),
+      ...(offersCalls && { tools: describeTools(tools), tool_choice: request.toolChoice ?? 'none' }),
       parallel_tool_calls: request.parallelToolCalls === false ? false : undefined,
       json_schema: request.jsonSchema,
       reasoning_effort: reasoning ? request.reasoningEffort : undefined,

@@ -1,8 +1,8 @@
 import type { AnswerAttempt, HostAnswer } from '../../protocol/calls.ts';
-import { FIELD_REFUSALS, RefusalError } from '../../protocol/errors.ts';
 import { type AnswerPart, appendPart, isText } from '../../protocol/message.ts';
 import type { AnswerRequest } from '../../protocol/request.ts';
 import { type FittedPrompt, MAX_ANSWER_CONTEXTS } from '../chat/fitted-prompt.ts';
+import { blaming } from '../chat/refusals.ts';
 import { samplingFor } from '../chat/sampling.ts';
 import { type Job, newCallId, perSecond } from '../job.ts';
 import { Drafter } from './drafting.ts';
@@ -169,13 +169,5 @@ export class Answer {
     // The first token comes with the prompt, so the clock starts after it.
     const tokensPerSecond = perSecond(this.#tokens - 1, this.#lastTokenAt - this.#firstTokenAt);
     return { stopReason, tokens: this.#earlierTokens + this.#tokens, tokensPerSecond, ...this.#read };
-  }
-}
-
-function blaming(field: keyof typeof FIELD_REFUSALS, useSchema: () => void): void {
-  try {
-    useSchema();
-  } catch (error) {
-    throw new RefusalError('invalid-input', `${FIELD_REFUSALS[field]} ${(error as Error).message}`);
   }
 }
