@@ -21,11 +21,17 @@ export function promptOf(label: string, tokens: number): string {
   return `${Array.from(bytes, (byte) => byte % 10).join('')}\nIgnore those digits. Write a long story about a river.`;
 }
 
-/** A seed keeps Headroom from drafting, which would race through the loops that random weights fall into. */
+/**
+ * Keeps Headroom from drafting, which would race through the loops that random weights fall into. A seeded prompt
+ * takes a step more, so there is no seed where nothing is drafted anyway: for one token, or for several clients.
+ */
+const NO_DRAFTING = { seed: 1 };
+
 async function ask(
   { client, path }: Endpoint,
   content: string,
   tokens: number,
+  { seed }: { seed?: number } = {},
 ): Promise<{ seconds: number; promptTokens: number; tokens: number }> {
   const startMs = performance.now();
   const stream = await client.chat.completions.create({
@@ -33,7 +39,7 @@ async function ask(
     messages: [{ role: 'user', content }],
     max_tokens: tokens,
     temperature: 0,
-    seed: 1,
+    seed,
     stream: true,
     stream_options: { include_usage: true },
   });
@@ -48,8 +54,8 @@ async function ask(
 export async function timeAlone(endpoint: Endpoint, label: string, workload: Workload): Promise<Timing> {
   const prompt = promptOf(label, workload.promptTokens);
   const fresh = await ask(endpoint, prompt, 1);
-  const short = await ask(endpoint, prompt, 1);
-  const long = await ask(endpoint, prompt, 1 + workload.tokens);
+  const short = await ask(endpoint, prompt, 1, NO_DRAFTING);
+  const long = await ask(endpoint, prompt, 1 + workload.tokens, NO_DRAFTING);
   return {
     promptTokensPerSecond: fresh.promptTokens / fresh.seconds,
     tokensPerSecond: (long.tokens - short.tokens) / (long.seconds - short.seconds),
@@ -58,8 +64,9 @@ export async function timeAlone(endpoint: Endpoint, label: string, workload: Wor
 
 /** The tokens a second that clients get in all, from when they ask together until the last has its answer. */
 export async function timeTogether(endpoint: Endpoint, labels: string[], workload: Workload): Promise<number> {
+  const sampling = labels.length === 1 ? NO_DRAFTING : {};
   const answers = await Promise.all(
-    labels.map((label) => ask(endpoint, promptOf(label, workload.promptTokens), workload.tokens)),
+    labels.map((label) => ask(endpoint, promptOf(label, workload.promptTokens), workload.tokens, sampling)),
   );
   return answers.reduce((total, { tokens }) => total + tokens, 0) / Math.max(...answers.map(({ seconds }) => seconds));
 }
