@@ -30,7 +30,8 @@ export function createServices(surroundings: Omit<Core, 'db'>): Services {
     model.kind === 'local'
       ? engine.answer(model, request, { ...options, isUrgent: true })
       : remoteServers.answer(model, request, options);
-  const chats = createChats(core, { answer, engine });
+  const countTokens: Engine['countTokens'] = (model, texts) => engine.countTokens(model, texts, { isUrgent: true });
+  const chats = createChats(core, { answer, engine: { ...engine, countTokens } });
   const apiSwitch = createApiSwitch(core, { engine, models });
 
   async function close(): Promise<void> {

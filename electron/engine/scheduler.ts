@@ -24,7 +24,7 @@ export const MAX_WAITING = 32;
 /** A model that the window has left stays this long, so that going back is quick and its memory still comes free. */
 const LEFT_MODEL_MINUTES = 5;
 /** Freed memory takes a moment to show in the readings. */
-const RELIEF_MS = 600;
+const RELIEF_MS = 300;
 
 export interface SavedSettings {
   load(): LoadSettings;
@@ -97,18 +97,24 @@ export class Scheduler {
     options: BorrowOptions,
     work: (runner: Runner, job: Job) => Promise<T>,
   ): Promise<T> {
-    const { served } = await this.#arrivals.add(async () => {
+    const { signal } = options;
+    let served: Promise<T> | undefined;
+    const admit = async (): Promise<void> => {
       const fileVersion = await versionOf(choice.path);
       const file = this.#knownFile(choice.path, fileVersion) ?? (await readModelFile(choice.path));
       options.accept(file);
-      if (this.#isClosed || options.signal?.aborted) throw cancelled();
+      if (this.#isClosed || signal?.aborted) throw cancelled();
       if (!options.isUnbounded) this.#requirePlace(options.isUrgent);
       const entry = this.#entryFor(choice, file, fileVersion);
       this.#entries = [...this.#entries.filter((each) => each !== entry && !isSuperseded(each, entry)), entry];
       entry.wasLeft = false;
       const { runner } = entry;
-      return { served: runner.serve(options, (job) => work(runner, job).finally(() => (entry.usedAtMs = Date.now()))) };
+      served = runner.serve(options, (job) => work(runner, job).finally(() => (entry.usedAtMs = Date.now())));
+    };
+    await this.#arrivals.add(admit, { signal }).catch((error: unknown) => {
+      if (!signal?.aborted) throw error;
     });
+    if (!served) throw cancelled();
     return served;
   }
 
@@ -197,6 +203,8 @@ export class Scheduler {
     const runner = new Runner(this.#resources, spec, {
       guard: { rules: () => this.#guardRules(id), relieve: () => this.#relieve(id) },
       nextJobId: () => ++this.#lastId,
+      othersWorkedSince: (atMs) =>
+        this.#entries.some((other) => other.id !== id && (other.runner.jobs.length > 0 || other.usedAtMs >= atMs)),
       onTasks: () => this.#wake(),
       onState: () => this.#changed(),
       onOpened: (engine) => void (this.#opened = engine),

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 
 interface Props {
   name: string;
+  role?: 'group' | 'listitem';
   /** `Tag`s, after the name. */
   tags?: ReactNode;
   about?: ReactNode;
@@ -13,9 +14,9 @@ interface Props {
 }
 
 /** One model in any of the page's lists. */
-export function ModelRow({ name, tags, about, facts = [], actions, children }: Props) {
+export function ModelRow({ name, role = 'group', tags, about, facts = [], actions, children }: Props) {
   return (
-    <div role="group" aria-label={name} className="flex flex-col gap-2 px-4 py-3">
+    <div role={role} aria-label={name} className="flex flex-col gap-2 px-4 py-3">
       <div className="flex items-center gap-4">
         <div className="min-w-0 flex-1 wrap-anywhere">
           <div className="flex flex-wrap items-center gap-x-2">

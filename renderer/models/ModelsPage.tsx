@@ -9,6 +9,7 @@ import { DownloadSettings } from './DownloadSettings.tsx';
 import { HubSection } from './HubSection.tsx';
 import { useScannedLibrary } from './library.ts';
 import { LibrarySection } from './LibrarySection.tsx';
+import { LoadedSection } from './LoadedSection.tsx';
 
 function Downloads() {
   const downloads = useWatch(queries.models.watchDownloads);
@@ -40,6 +41,7 @@ export function ModelsPage() {
       {library && (
         <>
           <Downloads />
+          <LoadedSection />
           <LibrarySection library={library} />
           <CatalogueSection library={library} />
           <HubSection />

@@ -1,7 +1,6 @@
 import type { HostAnswer, HostEvent, Written } from '../../../native/protocol/calls.ts';
 import { type AnswerEvent, type AnswerRequest, type AnswerSummary, appendPart } from '../../contract/answer.ts';
 import { MIB } from '../../contract/units.ts';
-import { isSpill } from '../../planner/spill.ts';
 import { viewPlan } from '../../planner/view.ts';
 import type { Job } from '../runner/job.ts';
 import type { Runner } from '../runner/runner.ts';
@@ -67,6 +66,7 @@ export class AnswerJob {
     const plan = viewPlan(model.plan);
     if (JSON.stringify(plan) !== this.#toldPlan) job.emit({ type: 'plan', plan });
     const canGrow = model.largestContextSize() > plan.contextSize;
+    const startedAtMs = Date.now();
     const tokensBefore = this.#written.tokens.length;
     const answer: HostAnswer = await call(
       (calls) => calls.answer(job.id, this.#request, { written: this.#written, canGrow, isUrgent: job.isUrgent }),
@@ -82,8 +82,7 @@ export class AnswerJob {
       if (canGrow) return { slots: 'one', contextSize: plan.contextSize + 1 };
     }
     if (stopReason !== 'stopped') runner.progressed(job, Infinity);
-    if (!wasShared() && newTokens >= LEAST_TOKENS_FOR_SPEED && isSpill(model.plan, tokensPerSecond))
-      runner.spilled(model);
+    if (!wasShared() && newTokens >= LEAST_TOKENS_FOR_SPEED) runner.noteSpeed(model, tokensPerSecond, startedAtMs);
     return this.summary({ ...answer, stopReason: stopReason === 'out-of-room' ? 'length' : stopReason });
   }
 

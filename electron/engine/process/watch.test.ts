@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { GIB, MIB } from '../../contract/units.ts';
 import { mustStop, wasHealthy } from './guard.ts';
+import { trackSignsOfLife } from './signs-of-life.ts';
 import { isHung } from './watchdog.ts';
 
 describe('the memory guard', () => {
@@ -84,5 +85,24 @@ describe('the watchdog', () => {
 
   it('does not take silence for a freeze where it can’t see the process work', () => {
     expect(hungAfter({ progress: 60, message: null })).toBe(false);
+  });
+
+  /** Whether it acts after 70 idle seconds that follow these events, a second apart, with two calls running. */
+  function hungAfterEvents(events) {
+    const signs = trackSignsOfLife(1000);
+    signs.countCalls(2);
+    for (const [type, job] of events) {
+      signs.advance();
+      signs.hear({ type, job });
+    }
+    for (let second = 0; second < 70; second++) signs.advance();
+    return isHung(signs.read({ cpuMs: 0 }), 15_000);
+  }
+
+  it('expects the pace of tokens only while every job writes', () => {
+    const writing = (...jobs) => jobs.map((job) => ['written', job]);
+    expect(hungAfterEvents(writing(1, 2, 1, 2))).toBe(true);
+    expect(hungAfterEvents([['reading', 2], ...writing(1, 1, 1)])).toBe(false);
+    expect(hungAfterEvents(writing(1, 1, 1))).toBe(false);
   });
 });

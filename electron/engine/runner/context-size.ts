@@ -1,3 +1,4 @@
+import { STARTING_CONTEXT_SIZE } from '../../planner/context.ts';
 import { afterRequest, afterResize, isFasterWhenSmaller, NO_HISTORY } from '../policy/shrinking.ts';
 import type { Job } from './job.ts';
 import type { LoadedModel } from './loading.ts';
@@ -26,7 +27,7 @@ export class ContextSize {
     const tokens = Math.max(...all.map((each) => each.task.contextSize ?? 0));
     if (!this.#shrinks.has(job)) {
       const request = { isShort: isFasterWhenSmaller(model, tokens), isUrgent: job.isUrgent, atMs: Date.now() };
-      const isGrown = model.input.neededContextSize !== undefined;
+      const isGrown = (this.#neededTokens ?? 0) > STARTING_CONTEXT_SIZE;
       const { history, shrinks } = afterRequest(this.#history, request);
       if (isGrown) this.#history = history;
       this.#shrinks.set(job, shrinks ? model : null);
@@ -34,9 +35,12 @@ export class ContextSize {
     return this.#shrinks.get(job) === model && isFasterWhenSmaller(model, tokens) ? tokens : undefined;
   }
 
-  resize(model: LoadedModel, tokens: number): void {
+  resize(model: LoadedModel, tokens: number, { isUrgent }: Job): void {
+    const atMs = Date.now();
+    const grows = tokens > model.plan.load.contextSize;
     this.#neededTokens = tokens;
-    this.#history = afterResize(this.#history, tokens > model.plan.load.contextSize ? 'grew' : 'shrank', Date.now());
+    if (grows) this.#history = afterRequest(this.#history, { isShort: false, isUrgent, atMs }).history;
+    this.#history = afterResize(this.#history, grows ? 'grew' : 'shrank', atMs);
   }
 
   /** After a size that could not be loaded. */

@@ -4,6 +4,7 @@ import type { JobId, OpenedEngine } from '../../../native/protocol/calls.ts';
 import type { AnswerOptions } from '../../contract/answer.ts';
 import type { EngineState } from '../../contract/engine.ts';
 import { toFailure } from '../../contract/errors.ts';
+import { isSpill } from '../../planner/spill.ts';
 import type { Tuning } from '../../planner/types.ts';
 import { viewPlan } from '../../planner/view.ts';
 import { type Demand, mayStart, toSuspend } from '../policy/admission.ts';
@@ -28,6 +29,7 @@ const SOUND_AFTER_MS = 60_000;
 export interface RunnerHooks {
   guard: Guard;
   nextJobId(): JobId;
+  othersWorkedSince(atMs: number): boolean;
   /** Its tasks have changed, so something else may be able to start. */
   onTasks(): void;
   /** What it shows has changed. */
@@ -132,7 +134,9 @@ export class Runner {
     this.#recovery.progressed(tokens, job);
   }
 
-  spilled(model: LoadedModel): void {
+  /** Takes the speed of an answer that had the model to itself. Another model's work explains a low one too. */
+  noteSpeed(model: LoadedModel, tokensPerSecond: number, startedAtMs: number): void {
+    if (this.hasSpilled || !isSpill(model.plan, tokensPerSecond) || this.#hooks.othersWorkedSince(startedAtMs)) return;
     this.#spilledModel = model;
     this.#recovery.spilled(model.plan);
   }
@@ -158,7 +162,7 @@ export class Runner {
         for (const { queued } of toSuspend(wanted, running, model.plan.load)) this.#tasks.suspend(queued);
         isBlocked = true;
       } else if (reloads) {
-        if (resize !== undefined) this.#context.resize(model, resize);
+        if (resize !== undefined) this.#context.resize(model, resize, next.job);
         return this.unload();
       } else {
         void this.#tasks.start(next, model);
