@@ -18,7 +18,7 @@ import {
 import { SEAM, type Vocabulary } from '../chat/vocabulary.ts';
 import type { Applied, Core, CoreTemplate } from './addon.ts';
 import { type CallStyle, templateMessages } from './messages.ts';
-import { hasCalls } from './parser-tree.ts';
+import { hasCalls, literalsOf } from './parser-tree.ts';
 import { spellThought, THINK_TAGS } from './think-tags.ts';
 
 const HELLO: TemplateMessage[] = [{ role: 'user', content: 'Hello' }];
@@ -39,6 +39,8 @@ export class ChatTemplate {
   /** How the template behaves when it is told to reason and not to. */
   readonly #hasSwitch: boolean;
   readonly #alwaysOpensReasoning: boolean;
+  /** What opens an answer to a question, before its thought. */
+  readonly #speaker: string;
   #systemRules: SystemRules | undefined;
   #tools: { knowsCalls: boolean; listsTools: boolean } | undefined;
 
@@ -54,6 +56,7 @@ export class ChatTemplate {
     const [start = '', end] = [on?.reasoning_budget_start_tag, on?.reasoning_budget_end_tags?.[0]];
     this.reasoningTags = end === undefined ? undefined : { start, end };
     this.markers = [...Object.values(this.reasoningTags ?? THINK_TAGS), ...vocabulary.markersIn(this.#template.source)];
+    this.#speaker = on?.generation_prompt.split(start)[0] ?? '';
     this.#hasSwitch = on?.prompt !== off?.prompt;
     this.#alwaysOpensReasoning = off?.prompt.trimEnd().endsWith(start || THINK_TAGS.start) ?? false;
     const reasoningEfforts = this.#findEfforts();
@@ -92,7 +95,7 @@ export class ChatTemplate {
     const opening = this.#opening(request, reasoning);
     const body = {
       ...(offersCalls && { tools: describeTools(tools), tool_choice: request.toolChoice ?? 'none' }),
-      parallel_tool_calls: request.parallelToolCalls === false ? false : undefined,
+      parallel_tool_calls: request.parallelToolCalls,
       json_schema: request.jsonSchema,
       reasoning_effort: reasoning ? request.reasoningEffort : undefined,
       chat_template_kwargs: { ...reasoningSwitches(reasoning), ...request.templateVariables },
@@ -110,10 +113,24 @@ export class ChatTemplate {
       if (tools.length > 0 && !(offersCalls && this.#toolSupport.listsTools))
         messages = withSystemText(messages, offersCalls ? listTools(tools) : teachTools(tools));
       const applied = renderJoining(messages, rules, render);
-      if (applied)
-        return !reasoning && !opening && this.#alwaysOpensReasoning ? this.#withThoughtClosed(applied) : applied;
+      if (!applied) continue;
+      const opened = this.#withWholeOpening(applied);
+      return !reasoning && !opening && this.#alwaysOpensReasoning ? this.#withThoughtClosed(opened) : opened;
     }
     return undefined;
+  }
+
+  /**
+   * llama.cpp takes for the answer's opening what `add_generation_prompt` adds. Its parser then misses a thought that
+   * the template opens unasked, and waits for the speaker's name where, as after a tool's result, there is none.
+   */
+  #withWholeOpening(applied: Applied): Applied {
+    const { prompt, generation_prompt: given } = applied;
+    const start = this.reasoningTags?.start;
+    if (!start || (given !== '' && !given.trimStart().startsWith(start))) return applied;
+    const thought = prompt.trimEnd().endsWith(start) ? prompt.slice(prompt.lastIndexOf(start)) : given.trimStart();
+    const speaker = thought && literalsOf(applied.chat_parser).includes(this.#speaker) ? this.#speaker : '';
+    return { ...applied, generation_prompt: speaker ? speaker + thought : given || thought };
   }
 
   #withThoughtClosed(applied: Applied): Applied {
