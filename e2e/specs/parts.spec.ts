@@ -1,6 +1,9 @@
 import { expect } from '@playwright/test';
 import { test } from '../support/app.ts';
 import { archiveWith, PICTURE, QUESTION_PARTS } from '../support/every-part.ts';
+import { need } from '../support/need.ts';
+import { patchedEngine } from '../support/patched-engine.ts';
+import { modelInTemplate } from '../support/real-templates.ts';
 
 test("an archive's pictures show, and its tool calls unfold as plain text with their results", async ({ launch }) => {
   const app = await launch();
@@ -23,4 +26,39 @@ test("an archive's pictures show, and its tool calls unfold as plain text with t
     'Noon',
   ]);
   expect(await app.accessibilityFaults()).toEqual([]);
+});
+
+test("a model's reasoning levels are offered, reach its template, and are kept by chat and by preset", async ({
+  launch,
+}) => {
+  await need(test, patchedEngine());
+  const answers = ['low', 'medium', 'high'].map((level) => ({
+    cue: `Reasoning: ${level}`,
+    thought: 'Hm.',
+    says: `I thought at ${level} effort.`,
+  }));
+  const app = await launch();
+  const { page } = app;
+  await app.useModel(await modelInTemplate('openai-gpt-oss-120b', answers));
+
+  await app.button('Reasoning: Default').click();
+  await expect(page.getByRole('menuitemradio')).toHaveText(['Off', 'Default', 'Low', 'Medium', 'High']);
+  await expect(page.getByRole('menuitemradio', { checked: true })).toHaveText('Default');
+  expect(await app.accessibilityFaults()).toEqual([]);
+  await page.getByRole('menuitemradio', { name: 'High', exact: true }).click();
+  await expect(app.button('Reasoning: High')).toBeVisible();
+  await expect(await app.ask('How hard?')).toContainText('I thought at high effort.');
+
+  await app.button('Chat settings').click();
+  await app.button('Save as preset…').click();
+  await page.getByRole('textbox', { name: 'Preset name' }).fill('Thorough');
+  await app.button('Save').click();
+  await app.button('Done').click();
+  await app.button('New chat').click();
+  await expect(app.button('Reasoning: Default')).toBeVisible();
+  await app.button('Chat settings').click();
+  await page.getByRole('button', { name: 'None Preset' }).click();
+  await page.getByRole('option', { name: 'Thorough' }).click();
+  await app.button('Done').click();
+  await expect(app.button('Reasoning: High')).toBeVisible();
 });

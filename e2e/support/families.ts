@@ -17,6 +17,8 @@ export interface Family {
   call(calls: Call[]): string;
   /** Whether the format has room for only one call in an answer. */
   hasOneCall?: boolean;
+  /** The start of an answer that the prompt holds already where reasoning is off. */
+  textOpening?: string;
 }
 
 type Spell = (call: Call, index: number) => string;
@@ -85,6 +87,10 @@ const COHERE: Pick<Family, 'ends'> = { ends: ['<|END_OF_TURN_TOKEN|>'] };
 const DEEPSEEK: Pick<Family, 'ends' | 'userDefined'> = { ends: ['<｜end▁of▁sentence｜>'], userDefined: ['｜DSML｜'] };
 const ARGUMENT_TAGS = ['<arg_key>', '</arg_key>', '<arg_value>', '</arg_value>'];
 const GLM: Pick<Family, 'ends' | 'userDefined'> = { ends: ['<|user|>', '<|observation|>'], userDefined: ARGUMENT_TAGS };
+const GIGACHAT: Pick<Family, 'ends' | 'control'> = {
+  ends: ['</s>'],
+  control: ['<|message_sep|>\n\n', '<|role_sep|>\n'],
+};
 const LAGUNA: Pick<Family, 'ends' | 'control'> = { ends: ['</assistant>'], control: ['<assistant>'] };
 const MINIMAX: Pick<Family, 'ends' | 'control'> = { ends: ['[e~['], control: [']~b]', ']~!b['] };
 const MISTRAL: Pick<Family, 'ends' | 'control'> = {
@@ -129,6 +135,7 @@ export const FAMILIES: Family[] = [
     ends: ['<|return|>', '<|call|>'],
     think: around('<|channel|>analysis<|message|>', '<|end|><|start|>assistant'),
     say: around('<|channel|>final<|message|>', ''),
+    textOpening: '<|channel|>final<|message|>',
     call: each(
       (call) => `<|channel|>commentary to=functions.${call.name} <|constrain|>json<|message|>${json(call.arguments)}`,
     ),
@@ -219,6 +226,7 @@ export const FAMILIES: Family[] = [
   {
     templates: ['Kimi-K3'],
     ends: ['<|end_of_msg|>'],
+    textOpening: '<|open|>response<|sep|>',
     think: around('', '<|close|>think<|sep|>'),
     say: (text) => `${element('response', text)}<|close|>message<|sep|>`,
     call: each(
@@ -312,13 +320,13 @@ export const FAMILIES: Family[] = [
   },
   {
     templates: ['GigaChat3-10B-A1.8B'],
-    ends: ['</s>'],
+    ...GIGACHAT,
     call: each((call) => `<|message_sep|>\n\nfunction call<|role_sep|>\n${json(call)}`),
     hasOneCall: true,
   },
   {
     templates: ['GigaChat3.1-10B-A1.8B'],
-    ends: ['</s>'],
+    ...GIGACHAT,
     call: each((call) => `<|function_call|>${json(call)}`),
     hasOneCall: true,
   },

@@ -96,7 +96,8 @@ async function ask(
     .finally(unsubscribe);
   if ('refused' in answer) throw new Error(`${answer.refused.cause}: ${answer.refused.message}`);
   const { parts } = addUp(pieces);
-  const toolCalls = answer.stopReason === 'tool-calls' ? parts.filter(isToolCall) : [];
+  const toolCalls =
+    answer.stopReason === 'tool-calls' ? parts.reduce(appendPart, attempt.written?.parts ?? []).filter(isToolCall) : [];
   return {
     ...answer,
     parts,

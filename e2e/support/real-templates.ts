@@ -56,9 +56,11 @@ export async function modelInTemplate(name: string, answers: CuedAnswer[], weigh
   return writeGguf(join(tempFolder(), `${name}.gguf`), model);
 }
 
-function spellAnswer({ think, say, call, ends: [end, callsEnd = end] }: Family, { thought, says }: CuedAnswer): string {
-  const opening = think && thought !== undefined ? think(thought) : '';
-  return opening + (typeof says === 'string' ? (say?.(says) ?? says) + end : call(says) + callsEnd);
+function spellAnswer(family: Family, { thought, says }: CuedAnswer): string {
+  const { think, say, call, textOpening = '' } = family;
+  const [end, callsEnd = end] = family.ends;
+  const answer = typeof says === 'string' ? (say?.(says) ?? says) + end : call(says) + callsEnd;
+  return think && thought !== undefined ? think(thought) + answer : answer.replace(textOpening, '');
 }
 
 function markersOf({ control = [], userDefined = [] }: Family, ends: string[], text: string): Token[] {

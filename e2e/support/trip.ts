@@ -2,7 +2,12 @@
 import type { Tool } from '../../native/protocol/request.ts';
 import type { Call } from './call-spellings.ts';
 
-const record = (properties: object): object => ({ type: 'object', properties, required: Object.keys(properties) });
+const record = (properties: object): object => ({
+  type: 'object',
+  properties,
+  required: Object.keys(properties),
+  additionalProperties: false,
+});
 const field = (type: string, more: object = {}): object => ({ type, description: `A ${type}.`, ...more });
 
 export const TOOLS: Tool[] = [
