@@ -4,6 +4,13 @@ import { archiveWith, PICTURE, QUESTION_PARTS } from '../support/every-part.ts';
 import { need } from '../support/need.ts';
 import { patchedEngine } from '../support/patched-engine.ts';
 import { modelInTemplate } from '../support/real-templates.ts';
+import { serve } from '../support/serve.ts';
+
+async function modelWithLevels() {
+  await need(test, patchedEngine());
+  const answerAt = (level) => ({ cue: `Reasoning: ${level}`, thought: 'Hm.', says: `I thought at ${level} effort.` });
+  return modelInTemplate('openai-gpt-oss-120b', ['low', 'medium', 'high'].map(answerAt));
+}
 
 test("an archive's pictures show, and its tool calls unfold as plain text with their results", async ({ launch }) => {
   const app = await launch();
@@ -31,15 +38,10 @@ test("an archive's pictures show, and its tool calls unfold as plain text with t
 test("a model's reasoning levels are offered, reach its template, and are kept by chat and by preset", async ({
   launch,
 }) => {
-  await need(test, patchedEngine());
-  const answers = ['low', 'medium', 'high'].map((level) => ({
-    cue: `Reasoning: ${level}`,
-    thought: 'Hm.',
-    says: `I thought at ${level} effort.`,
-  }));
+  const model = await modelWithLevels();
   const app = await launch();
   const { page } = app;
-  await app.useModel(await modelInTemplate('openai-gpt-oss-120b', answers));
+  await app.useModel(model);
 
   await app.button('Reasoning: Default').click();
   await expect(page.getByRole('menuitemradio')).toHaveText(['Off', 'Default', 'Low', 'Medium', 'High']);
@@ -61,4 +63,29 @@ test("a model's reasoning levels are offered, reach its template, and are kept b
   await page.getByRole('option', { name: 'Thorough' }).click();
   await app.button('Done').click();
   await expect(app.button('Reasoning: High')).toBeVisible();
+});
+
+test("a remote model's reasoning level is chosen in the chat's settings, and reaches its server", async ({
+  launch,
+}) => {
+  await using server = await serve([await modelWithLevels()]);
+  const app = await launch();
+  const { page } = app;
+  await app.button('Settings').click();
+  await app.button('Add server').click();
+  await page.getByRole('dialog').getByLabel('Address').fill(server.url);
+  await page.getByRole('dialog').getByLabel('Key').fill(server.key);
+  await page.keyboard.press('Enter');
+  await app.button('New chat').click();
+  await app.button('Choose a model').first().click();
+  await page
+    .getByText(/Leaves this computer/)
+    .last()
+    .click();
+
+  await app.button('Chat settings').click();
+  await page.getByRole('button', { name: 'Reasoning level' }).click();
+  await page.getByRole('option', { name: 'Low' }).click();
+  await app.button('Done').click();
+  await expect(await app.ask('How hard?')).toContainText('I thought at low effort.');
 });
