@@ -113,7 +113,7 @@ export class Vocabulary {
 
   /** `escape` for every text in JSON data, its keys included. */
   escapeAll<T>(data: T, markers: string[]): T {
-    const escape = (text: string): string => this.escape(text, markers);
+    const escape = (text: string): string => this.escape(text.toWellFormed(), markers);
     return JSON.parse(JSON.stringify(data), (_, value) => {
       if (typeof value === 'string') return escape(value);
       if (value?.constructor !== Object) return value;

@@ -1,7 +1,9 @@
+import type { Tool } from '../../protocol/request.ts';
 import { unescaped } from '../chat/vocabulary.ts';
 import type { Applied, CoreAddon } from './addon.ts';
-import { eitherParser, withoutText } from './parser-tree.ts';
+import { ParserTree } from './parser-tree.ts';
 import type { SchemaGaps } from './schema-gaps.ts';
+import { withSpelledArguments } from './spelled-arguments.ts';
 
 /** What holds an answer to its form. */
 export interface Constraint {
@@ -20,22 +22,25 @@ export interface Forms {
   json?: Applied;
 }
 
-export function constraintOf(addon: CoreAddon, { free, forced, json }: Forms, gaps: SchemaGaps): Constraint {
-  const grammarOf = (parser: string, isLazy: boolean): string => unescaped(gaps.fill(addon.grammarOf(parser, isLazy)));
+export function constraintOf(
+  addon: CoreAddon,
+  { free, forced, json }: Forms,
+  tools: Tool[],
+  gaps: SchemaGaps,
+): Constraint {
+  const grammarOf = (tree: ParserTree, isLazy: boolean): string =>
+    unescaped(gaps.fill(addon.grammarOf(tree.toString(), isLazy)));
+  const callsOf = ({ chat_parser }: Applied): ParserTree => withSpelledArguments(new ParserTree(chat_parser), tools);
   const strict = forced ?? json;
   if (strict) {
-    const parsers = [forced && withoutText(forced.chat_parser), json?.chat_parser].filter(
-      (parser) => parser !== undefined,
-    );
-    return {
-      grammarSettings: { grammar: grammarOf(parsers.reduce(eitherParser), false) },
-      lead: unescaped(strict.generation_prompt),
-    };
+    const trees = [forced && callsOf(forced).dropText(), json && new ParserTree(json.chat_parser)];
+    const either = trees.filter((tree) => tree !== undefined).reduce((one, other) => one.allow(other));
+    return { grammarSettings: { grammar: grammarOf(either, false) }, lead: unescaped(strict.generation_prompt) };
   }
   // Calls that are bare JSON have no marker to wake a grammar.
   if (!free?.grammar) return FREE;
   const grammarSettings = {
-    grammar: grammarOf(free.chat_parser, true),
+    grammar: grammarOf(callsOf(free), true),
     grammar_lazy: true,
     grammar_triggers: free.grammar_triggers,
     preserved_tokens: free.grammar_triggers.map(({ value }) => value),

@@ -5,7 +5,8 @@ import { blaming } from '../chat/refusals.ts';
 import type { Applied, Parsed, Parser } from './addon.ts';
 import { type Constraint, constraintOf, FREE } from './constraint.ts';
 import type { Model } from './model.ts';
-import { literalsOf } from './parser-tree.ts';
+import { refuseDeepNesting } from './nesting.ts';
+import { ParserTree } from './parser-tree.ts';
 import { SchemaGaps } from './schema-gaps.ts';
 import { withStandIn } from './stand-in.ts';
 import type { Rendered } from './template.ts';
@@ -61,19 +62,22 @@ export function answerFormat(model: Model, turns: Message[], request: AnswerRequ
     tools.length > 0 ? forCalls('auto') : undefined,
     tools.length > 0 && (json || toolChoice === 'required') ? forCalls('required') : undefined,
   ]);
-  const constraint = blaming(json ? 'jsonSchema' : 'tools', () => constraintOf(addon, { free, forced, json }, gaps));
+  const constraint = blaming(json ? 'jsonSchema' : 'tools', () =>
+    constraintOf(addon, { free, forced, json }, tools, gaps),
+  );
 
   const parseFreely = tolerantParser(parserOf(free ?? plain), () => parserOf(plain));
   const jsonParser = json && parserOf(json);
   const isOpen = plain.prompt.trimEnd().endsWith(THINK_TAGS.start) && !request.answerSoFar?.length;
   const formats = [plain, free, json].filter((format) => format !== undefined);
   const markers = formats.flatMap(({ preserved_tokens }) => preserved_tokens);
-  const literals = formats.flatMap(({ chat_parser }) => literalsOf(chat_parser)).join(' ');
+  const literals = formats.flatMap(({ chat_parser }) => new ParserTree(chat_parser).literals).join(' ');
   return {
     ...constraint,
     endings: plain.stop,
     maxCalls: parallelToolCalls ? Infinity : 1,
     parse(answer, isFinal) {
+      if (json || free) refuseDeepNesting(plain.generation_prompt + answer);
       const parsed = jsonParser && !free ? undefined : parseFreely(answer, isFinal);
       // Where a call may be bare JSON too, only text that can't be one is the answer's.
       const isText = !parsed || (parsed.calls.length === 0 && (parsed.text.trim() !== '' || isFinal));

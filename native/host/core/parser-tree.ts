@@ -1,5 +1,3 @@
-// llama.cpp describes an answer's format as a tree of parsers in JSON, and derives the grammar from it.
-
 interface Node {
   type: string;
   child?: number;
@@ -11,51 +9,125 @@ interface Node {
   trigger?: boolean;
   literal?: string;
   delimiters?: string[];
+  grammar?: string;
 }
 
-interface Tree {
-  parsers: Node[];
-  rules: Record<string, number>;
+/** llama.cpp describes an answer's format as parsers in JSON, which refer to each other by number, and derives the grammar from them. */
+export class ParserTree {
+  readonly rules: Record<string, number>;
+  readonly #nodes: Node[];
   root: number;
-}
 
-const read = (parser: string): Tree => JSON.parse(parser) as Tree;
-
-export const hasCalls = (parser: string): boolean => read(parser).parsers.some(({ tag }) => tag === 'tool-name');
-
-/** The fixed texts of a format. */
-export const literalsOf = (parser: string): string[] =>
-  read(parser).parsers.flatMap(({ literal, delimiters }) => literal ?? delimiters ?? []);
-
-/** Leaves only reasoning and calls. With room for text, a model that must call a tool can go on talking for ever. */
-export function withoutText(parser: string): string {
-  const tree = read(parser);
-  const reached = new Set([tree.root]);
-  for (const id of reached) {
-    const node = tree.parsers[id];
-    if (!node || node.trigger || node.tag === 'reasoning' || node.tag === 'tool') continue;
-    if (node.tag === 'content' || node.type === 'until') tree.parsers[id] = { type: 'space' };
-    else for (const next of followersOf(node, tree)) reached.add(next);
+  constructor(parser: string) {
+    ({ parsers: this.#nodes, rules: this.rules, root: this.root } = JSON.parse(parser));
   }
-  return JSON.stringify(tree);
-}
 
-function followersOf({ type, name = '', child, children }: Node, { rules }: Tree): number[] {
-  return [(type === 'ref' ? rules[name] : child) ?? [], children ?? []].flat();
-}
+  toString(): string {
+    return JSON.stringify({ parsers: this.#nodes, rules: this.rules, root: this.root });
+  }
 
-/** Takes what either of two parsers takes. */
-export function eitherParser(first: string, second: string): string {
-  const [one, other] = [read(first), read(second)];
-  const moved = (id: number): number => id + one.parsers.length;
-  const renamed = (name: string): string => `other-${name}`;
-  const nodes = other.parsers.map(({ name, child, children, ...node }) => ({
-    ...node,
-    name: name && renamed(name),
-    child: child === undefined ? undefined : moved(child),
-    children: children?.map(moved),
-  }));
-  const rules = Object.entries(other.rules).map(([name, id]) => [renamed(name), moved(id)]);
-  const parsers = [...one.parsers, ...nodes, { type: 'choice', children: [one.root, moved(other.root)] }];
-  return JSON.stringify({ parsers, rules: { ...one.rules, ...Object.fromEntries(rules) }, root: parsers.length - 1 });
+  /** The fixed texts of the format. */
+  get literals(): string[] {
+    return this.#nodes.flatMap(({ literal, delimiters }) => literal ?? delimiters ?? []);
+  }
+
+  /** The outermost nodes with that tag, from `start` down. */
+  tagged(tag: string, start: number): number[] {
+    return this.#reach(start, (node) => node.tag !== tag).filter((id) => this.#at(id).tag === tag);
+  }
+
+  /** For each tool's name, a node that holds its call and no other's. Not every format tags it. */
+  get calls(): Map<string | undefined, number> {
+    const candidates = [...Object.values(this.rules), ...this.tagged('tool', this.root)];
+    const lone = candidates.filter((id) => this.tagged('tool-name', id).length === 1);
+    return new Map(lone.map((id) => [this.literalIn('tool-name', id), id]));
+  }
+
+  literalIn(tag: string, start: number): string | undefined {
+    const [found] = this.tagged(tag, start);
+    return found === undefined
+      ? undefined
+      : this.#reach(found)
+          .map((id) => this.#at(id).literal)
+          .find(Boolean);
+  }
+
+  /** Leaves only reasoning and calls. With room for text, a model that must call a tool can go on talking for ever. */
+  dropText(): this {
+    const isText = ({ tag, type }: Node): boolean => tag === 'content' || type === 'until';
+    const isKept = ({ tag, trigger }: Node): boolean => trigger || tag === 'reasoning' || tag === 'tool';
+    for (const id of this.#reach(this.root, (node) => !isText(node) && !isKept(node)))
+      if (isText(this.#at(id))) this.#nodes[id] = { type: 'space' };
+    return this;
+  }
+
+  /** Also takes what `other` takes. */
+  allow(other: ParserTree): this {
+    const offset = this.#nodes.length;
+    const renamed = (name: string): string => `other-${name}`;
+    for (const { name, child, children, ...node } of other.#nodes) {
+      const moved = {
+        child: child === undefined ? undefined : child + offset,
+        children: children?.map((id) => id + offset),
+      };
+      this.#add({ ...node, ...moved, name: name && renamed(name) });
+    }
+    for (const [name, id] of Object.entries(other.rules)) this.rules[renamed(name)] = id + offset;
+    this.root = this.choice([this.root, other.root + offset]);
+    return this;
+  }
+
+  setChild(id: number, child: number): void {
+    this.#nodes[id] = { ...this.#at(id), child };
+  }
+
+  /** Puts `replacement` where `tag` is below `start`. The nodes on the way are copied, since others share them. */
+  replaceWithin(start: number, tag: string, replacement: number): void {
+    const copy = (id: number): number => {
+      const node = this.#at(id);
+      if (node.tag === tag) return replacement;
+      if (this.tagged(tag, id).length === 0) return id;
+      const children = this.#followers(node).map(copy);
+      // A rule would keep its old body, and an `ac` stands in the grammar for any text up to its end.
+      return node.children || node.type === 'repetition'
+        ? this.#add({ ...node, children, child: children[0] })
+        : this.sequence(children);
+    };
+    this.setChild(start, this.sequence(this.#followers(this.#at(start)).map(copy)));
+  }
+
+  literal = (literal: string): number => this.#add({ type: 'literal', literal });
+  space = (): number => this.#add({ type: 'space' });
+  sequence = (children: number[]): number => this.#add({ type: 'sequence', children });
+  choice = (children: number[]): number => this.#add({ type: 'choice', children });
+  reference = (name: string): number => this.#add({ type: 'ref', name });
+  grammar = (grammar: string): number => this.#add({ type: 'gbnf', grammar, child: this.space() });
+
+  /** Made once for each name, so that `body` can refer to it. */
+  rule(name: string, body: () => number): number {
+    const known = this.rules[name];
+    if (known !== undefined) return known;
+    const id = (this.rules[name] = this.#add({ type: 'rule', name, trigger: false }));
+    this.setChild(id, body());
+    return id;
+  }
+
+  #add(node: Node): number {
+    return this.#nodes.push(node) - 1;
+  }
+
+  #at(id: number): Node {
+    return this.#nodes[id] ?? { type: 'epsilon' };
+  }
+
+  #followers({ type, name = '', child, children }: Node): number[] {
+    return children ?? [(type === 'ref' ? this.rules[name] : child) ?? []].flat();
+  }
+
+  #reach(start: number, goesOn: (node: Node) => boolean = () => true): number[] {
+    const reached = new Set([start]);
+    for (const id of reached)
+      if (goesOn(this.#at(id))) for (const next of this.#followers(this.#at(id))) reached.add(next);
+    return [...reached];
+  }
 }

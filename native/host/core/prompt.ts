@@ -2,6 +2,7 @@ import { type Message, textMessage, textOf } from '../../protocol/message.ts';
 import type { AnswerRequest } from '../../protocol/request.ts';
 import type { Draft } from '../chat/fit.ts';
 import { fitPrompt, type FittedPrompt, type Fitting, refitPrompt } from '../chat/fitted-prompt.ts';
+import { escapeMessages } from '../chat/steps.ts';
 import { type AnswerFormat, answerFormat, BARE_TEXT } from './format.ts';
 import type { Model } from './model.ts';
 import type { Rendered } from './template.ts';
@@ -25,10 +26,9 @@ export class Prompt {
       this.#draft = { turns: [textMessage('user', prompt)], answer: answerSoFar.map(({ text }) => text).join('') };
       return;
     }
-    const { turns, ...escaped } = model.vocabulary.escapeAll(
-      { turns: prompt, tools, answerSoFar, templateVariables },
-      model.template.markers,
-    );
+    const { vocabulary, template } = model;
+    const turns = escapeMessages(prompt, vocabulary, template.markers);
+    const escaped = vocabulary.escapeAll({ tools, answerSoFar, templateVariables }, template.markers);
     this.#request = { ...request, ...escaped };
     this.#applied = this.#apply(turns);
     const opening = this.#applied.generation_prompt;

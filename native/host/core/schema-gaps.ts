@@ -1,11 +1,10 @@
-import { GrammarBuilder, MAX_REPETITIONS, resolveReference, type Schema, type Subschema } from '../chat/grammar.ts';
+import { GrammarBuilder, MAX_REPETITIONS, type Schema, type Subschema } from '../chat/grammar.ts';
 import { isBounded } from '../chat/number-range.ts';
+import { alternatives } from '../chat/schema-values.ts';
 
 /** No schema holds a constant this large, and both sides write it in the same digits. */
 const FIRST_MARK = 7_364_928_150_000_001;
 const PREFIX = 'own-';
-/** How far to follow references and alternatives, which may lead in circles, to find a value's type. */
-const TYPE_DEPTH = 4;
 
 /**
  * llama.cpp passes over some keywords that the API promises to enforce. A part of a schema that has one becomes a
@@ -35,7 +34,7 @@ export class SchemaGaps {
     if (isFollowed(schema)) return { ...schema, ...inside, ...NO_DEFINITIONS };
     const mark = FIRST_MARK + this.#rules.push(this.#grammar.part(part, document)) - 1;
     // Formats that spell each argument by itself still need the shape, and write text without quotes.
-    const type = mayBeText(part, document, TYPE_DEPTH) ? 'string' : (schema.type ?? 'object');
+    const type = alternatives(part, document).some(mayBeText) ? 'string' : (schema.type ?? 'object');
     return { const: mark, type, properties: inside.properties, required: schema.required, items: inside.items };
   }
 
@@ -70,17 +69,8 @@ function isFollowed(schema: Schema): boolean {
   return names.length <= 64 && required.every((name) => names.slice(0, required.length).includes(name));
 }
 
-function mayBeText(part: Subschema, document: Schema, depth: number): boolean {
-  if (typeof part === 'boolean' || depth === 0) return false;
-  const { $ref, type, anyOf, oneOf, allOf } = part;
-  const others = $ref === undefined ? (anyOf ?? oneOf ?? allOf ?? []) : [resolveReference($ref, document)];
-  const values = [part.const, ...(part.enum ?? [])];
-  return (
-    [type].flat().includes('string') ||
-    values.some((value) => typeof value === 'string') ||
-    others.some((other) => mayBeText(other, document, depth - 1))
-  );
-}
+const mayBeText = ({ type, const: only, enum: values = [only] }: Schema): boolean =>
+  [type].flat().includes('string') || values.some((value) => typeof value === 'string');
 
 /** Renames every rule, passing over texts, sets of characters and counts. */
 function withPrefix(grammar: string): string {

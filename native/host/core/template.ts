@@ -18,7 +18,7 @@ import {
 import { SEAM, type Vocabulary } from '../chat/vocabulary.ts';
 import type { Applied, Core, CoreTemplate } from './addon.ts';
 import { type CallStyle, templateMessages } from './messages.ts';
-import { hasCalls, literalsOf } from './parser-tree.ts';
+import { ParserTree } from './parser-tree.ts';
 import { spellThought, THINK_TAGS } from './think-tags.ts';
 
 const HELLO: TemplateMessage[] = [{ role: 'user', content: 'Hello' }];
@@ -129,7 +129,8 @@ export class ChatTemplate {
     const start = this.reasoningTags?.start;
     if (!start || (given !== '' && !given.trimStart().startsWith(start))) return applied;
     const thought = prompt.trimEnd().endsWith(start) ? prompt.slice(prompt.lastIndexOf(start)) : given.trimStart();
-    const speaker = thought && literalsOf(applied.chat_parser).includes(this.#speaker) ? this.#speaker : '';
+    const speaker =
+      thought && new ParserTree(applied.chat_parser).literals.includes(this.#speaker) ? this.#speaker : '';
     return { ...applied, generation_prompt: speaker ? speaker + thought : given || thought };
   }
 
@@ -169,8 +170,9 @@ export class ChatTemplate {
   get #toolSupport(): { knowsCalls: boolean; listsTools: boolean } {
     if (this.#tools) return this.#tools;
     const applied = this.#probe({ tools: describeTools([{ name: PROBE }]) });
+    const tree = applied && new ParserTree(applied.chat_parser);
     return (this.#tools = {
-      knowsCalls: applied !== undefined && hasCalls(applied.chat_parser),
+      knowsCalls: tree !== undefined && tree.tagged('tool-name', tree.root).length > 0,
       listsTools: applied?.prompt.includes(PROBE) ?? false,
     });
   }

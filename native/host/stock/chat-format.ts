@@ -3,7 +3,7 @@ import type { ModelSource } from '../../protocol/load.ts';
 import type { Message, TextPart } from '../../protocol/message.ts';
 import type { AnswerRequest } from '../../protocol/request.ts';
 import { stopStringsOf, teachTools } from '../chat/fallback.ts';
-import { stepsOf } from '../chat/steps.ts';
+import { escapeMessages, stepsOf } from '../chat/steps.ts';
 import {
   describeTools,
   reasoningSwitches,
@@ -59,7 +59,7 @@ export class ChatFormat {
 
   /** Turns whose texts can't be read as control tokens. */
   escapeTurns(turns: Message[]): Message[] {
-    return this.#vocabulary.escapeAll(turns, [this.reasoning.open, this.reasoning.close]);
+    return escapeMessages(turns, this.#vocabulary, [this.reasoning.open, this.reasoning.close]);
   }
 
   /** The prompt up to where the model starts to write. */

@@ -1,0 +1,46 @@
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { question, startModelProcess } from '../../../e2e/support/model-process.ts';
+import { patchedEngine } from '../../../e2e/support/patched-engine.ts';
+import { modelInTemplate } from '../../../e2e/support/real-templates.ts';
+
+const parameters = {
+  type: 'object',
+  properties: {
+    days: { type: 'integer', minimum: 1, maximum: 9 },
+    note: { type: 'string' },
+    unit: { $ref: '#/$defs/unit' },
+  },
+  required: ['days', 'unit'],
+  $defs: { unit: { type: 'string', enum: ['celsius', 'kelvin'] } },
+};
+const tools = [{ name: 'forecast', description: 'The weather.', parameters }];
+const GOOD = { days: 3, unit: 'kelvin', note: 'any text' };
+const GIVEN = {
+  Good: GOOD,
+  Unlisted: { ...GOOD, unit: 'rankine' },
+  Unbounded: { ...GOOD, days: 30 },
+  Lacking: { days: 3 },
+};
+
+describe.runIf(await patchedEngine().catch(() => false))('arguments that are not spelled as JSON', () => {
+  let host;
+  beforeAll(async () => void (host = await startModelProcess()));
+  afterAll(() => host.kill());
+
+  it.for(['google-gemma-4-31B-it', 'Qwen3.5-4B', 'GLM-4.7-Flash'])('keep to their schema in %s', async (template) => {
+    const answers = Object.entries(GIVEN).map(([cue, given]) => ({
+      cue: `${cue}?`,
+      says: [{ name: 'forecast', arguments: given }],
+    }));
+    await host.load(await modelInTemplate(template, answers), { contextSize: 4096 });
+    const written = async (cue) => {
+      const { parts } = await host.ask({ prompt: question(`${cue}?`), tools, reasoning: false, maxTokens: 60 });
+      return parts.find(({ kind }) => kind === 'tool-call')?.arguments ?? '';
+    };
+
+    expect(JSON.parse(await written('Good'))).toEqual(GOOD);
+    expect(await written('Unlisted')).not.toContain('"unit":"rankine"');
+    expect(await written('Unbounded')).not.toContain('"days":30');
+    expect(await written('Lacking')).not.toBe('{"days":3}');
+  });
+});
