@@ -132,6 +132,19 @@ it('refuses work past the queue’s bound, but takes the window’s question fir
   expect((await ask(model, 'Go on.', { maxTokens: 1 })).text).toBe('w0001');
 });
 
+it('unloads a model with its running and waiting answers, and leaves the others alone', async () => {
+  const { ask, engine, loadedNames } = startEngine();
+  await ask(await chatModel('other'));
+  const model = await slowModel('endless', numberedWords(9000));
+  const answers = Array.from({ length: 6 }, () => begin(ask, model));
+  await answers[0].begun;
+
+  await engine.unload(model.path);
+
+  for (const { finished } of answers) expect((await finished).stopReason).toBe('stopped');
+  expect([loadedNames(), engine.reports.list()]).toEqual([['other'], []]);
+});
+
 it('gives an abandoned embedding’s place to the next, in the same process', async () => {
   const { engine } = startEngine();
   const model = await embeddingModel(128);

@@ -65,7 +65,7 @@ export class AnswerJob {
   async #attempt(runner: Runner, job: Job, { model, call, wasShared }: Attempt): Promise<Wait | AnswerSummary> {
     const plan = viewPlan(model.plan);
     if (JSON.stringify(plan) !== this.#toldPlan) job.emit({ type: 'plan', plan });
-    const canGrow = model.largestContextSize() > plan.contextSize;
+    const { canGrow } = model;
     const startedAtMs = Date.now();
     const tokensBefore = this.#written.tokens.length;
     const answer: HostAnswer = await call(

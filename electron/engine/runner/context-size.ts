@@ -21,7 +21,7 @@ export class ContextSize {
     const { job, task } = next;
     if (task.contextSize === undefined) return undefined;
     const { contextSize } = model.plan.load;
-    if (task.contextSize > contextSize && model.largestContextSize() > contextSize) {
+    if (task.contextSize > contextSize && model.canGrow) {
       return Math.min(task.contextSize, model.largestContextSize());
     }
     const tokens = Math.max(...all.map((each) => each.task.contextSize ?? 0));

@@ -1,7 +1,7 @@
 import type { CrashFacts } from '../../contract/crashes.ts';
 import type { ModelTraits } from '../../contract/engine.ts';
 import type { ModelFile } from '../../models/gguf/header.ts';
-import { maxContextSize } from '../../planner/plan.ts';
+import { maxContextSize, planModel } from '../../planner/plan.ts';
 import type { Plan } from '../../planner/types.ts';
 import type { Guard } from '../process/guard.ts';
 import type { OpenHost } from '../process/open-engine.ts';
@@ -13,6 +13,7 @@ export interface LoadedModel extends PlannedRoom {
   host: WatchedHost;
   traits: ModelTraits;
   loadedAtMs: number;
+  canGrow: boolean;
   /** What its context can grow to, if need be at the cost of the other models. */
   largestContextSize(): number;
 }
@@ -31,16 +32,20 @@ export async function loadModel(
   });
   const isOnGpu = memory.vram.modelBytes + memory.vram.contextBytes > 0;
   if (plan.mode !== 'cpu' && !isOnGpu) throw await host.condemn('fell-back-to-cpu');
-  let largest: number | undefined;
-  const largestContextSize = (): number => (largest ??= findLargestContextSize(planned));
-  return { ...planned, host, traits, loadedAtMs: Date.now(), largestContextSize };
+  const nextSize = nextContextSize(planned);
+  const canGrow = nextSize > plan.load.contextSize;
+  let largest = canGrow ? undefined : nextSize;
+  const largestContextSize = (): number => (largest ??= Math.max(nextSize, maxContextSize(planned.inputAlone)));
+  return { ...planned, host, traits, loadedAtMs: Date.now(), canGrow, largestContextSize };
 }
 
-function findLargestContextSize({ plan, inputAlone }: PlannedRoom): number {
+/** The first answer waits for this, so it takes one plan, where finding the largest size takes many. */
+function nextContextSize({ plan, inputAlone }: PlannedRoom): number {
   const { contextSize } = plan.load;
   const fellShort = contextSize < (inputAlone.neededContextSize ?? 0);
   if (fellShort || inputAlone.settings.contextSize !== undefined) return contextSize;
-  return Math.max(contextSize, maxContextSize(inputAlone));
+  const larger = planModel({ ...inputAlone, neededContextSize: contextSize + 1 });
+  return Math.max(contextSize, larger.fits ? larger.plan.load.contextSize : 0);
 }
 
 /** The crash that a marker left on the disk stands for. */

@@ -36,9 +36,12 @@ itWithSlots('finishes answers that fill the context together, and never sends th
   const text = numberedWords(1500);
   // Two are admitted, and both outgrow the room that they claimed.
   const model = { path: await knownTextModel(text), settings: { contextSize: 2304 } };
-  await engine.load(model);
+  let later;
+  function onEvent({ type }) {
+    if (type === 'part') later ??= [true, false].map((isUrgent) => ask(model, 'Go on.', { isUrgent }));
+  }
 
-  const answers = await Promise.all([false, true, false].map((isUrgent) => ask(model, 'Go on.', { isUrgent })));
+  const answers = [await ask(model, 'Go on.', { onEvent }), ...(await Promise.all(later))];
 
   expect(answers.map((answer) => [answer.text === text, answer.stopReason])).toEqual(Array(3).fill([true, 'end']));
   expect(answers[1].ofType('context')).toHaveLength(1);
