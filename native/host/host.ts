@@ -52,6 +52,10 @@ export function createHost(report: Report): HostCalls {
     countTokens: async (texts) => texts.map((text) => loaded().model.vocabulary.encodeText(text).length),
 
     answer: (id, request, attempt = {}) => runJob(id, (job, { model }) => model.answer(request, attempt, job)),
+    readAhead: (id, request, owner) =>
+      runJob(id, async (job, { model }) => model.states?.readAhead(request, owner, job)),
+    saveStates: async () => current?.model.states?.save(),
+    forgetStates: async (owner) => current?.model.states?.forget(owner),
     embed: (id, texts) => runJob(id, (job, { model, options }) => embed(model, options, texts, job)),
     nextTokens: (id, request) => runJob(id, (job, { model }) => model.nextTokens(request, job)),
     time: (id, { promptTokens, tokens }) =>

@@ -1,4 +1,4 @@
-import type { AnswerAttempt, HostAnswer, HostEvent, NextTokens, Speed } from '../protocol/calls.ts';
+import type { AnswerAttempt, HostAnswer, HostEvent, NextTokens, Speed, StateOwner } from '../protocol/calls.ts';
 import type { Gpu } from '../protocol/hardware.ts';
 import type { LoadedModel, LoadOptions, MemoryBreakdown } from '../protocol/load.ts';
 import type { AnswerRequest } from '../protocol/request.ts';
@@ -29,6 +29,12 @@ export interface RunningModel extends LoadedModel {
   embed(inputs: number[][], job: Job): Promise<ArrayLike<number>[]>;
   nextTokens(request: AnswerRequest, job: Job): Promise<NextTokens>;
   time(prompt: number[], tokens: number, job: Job): Promise<Speed>;
+  /** Absent on the plain loop, which keeps only its last prompt. */
+  states?: {
+    readAhead(request: AnswerRequest, owner: StateOwner | undefined, job: Job): Promise<void>;
+    save(): Promise<void>;
+    forget(owner?: string): Promise<void>;
+  };
   close(): Promise<void> | void;
 }
 

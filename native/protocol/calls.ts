@@ -23,7 +23,16 @@ export interface Written {
   parts: AnswerPart[];
 }
 
+/** Whose the state of a prompt is, so that it can be kept and erased. Without one it stays in RAM. */
+export interface StateOwner {
+  /** Letters, digits and dashes. */
+  name: string;
+  /** For the states of all models. The least recently used ones make room, and with 0 nothing is written. */
+  maxDiskBytes: number;
+}
+
 export interface AnswerAttempt {
+  owner?: StateOwner;
   /** From earlier attempts, in any process. The answer goes on exactly there, and only new pieces are sent. */
   written?: Written;
   /** Whether the caller can get a larger context. If so, nothing is dropped, cut or refused for want of room. */
@@ -71,6 +80,11 @@ export interface HostCalls {
   countTokens(texts: string[]): Promise<number[]>;
 
   answer(job: JobId, request: AnswerRequest, attempt?: AnswerAttempt): Promise<HostAnswer | Refusal>;
+  /**
+   * Reads a chat whose last message is a question that is still being typed, as far as more text can't change its
+   * tokens. It needs a slot. What is read stays after a stop. The stock engine does nothing.
+   */
+  readAhead(job: JobId, request: AnswerRequest, owner?: StateOwner): Promise<void | Refusal>;
   /** One vector of unit length for each text. */
   embed(job: JobId, texts: string[]): Promise<{ vectors: number[][]; tokens: number } | Refusal>;
   /** The likeliest next tokens and their probabilities, with the prompt evaluated from scratch as `answer` would. */
@@ -79,6 +93,11 @@ export interface HostCalls {
   time(job: JobId, size: { promptTokens: number; tokens: number }): Promise<Speed | Refusal>;
   /** Ends a job at once: an answer with the stop reason `stopped`, and any other as refused and `cancelled`. */
   stop(job: JobId): Promise<void>;
+
+  /** States go to the disk when the model is idle. This waits for all that aren't there yet, as before an unload. */
+  saveStates(): Promise<void>;
+  /** Drops the states of one owner, or all, from memory. None of them is written afterwards; files are the caller's. */
+  forgetStates(owner?: string): Promise<void>;
 }
 
 export type JobEvent =

@@ -28,6 +28,10 @@ export interface LoadChoices {
   slots: number;
   batchSize: number;
   threads: number;
+  /** Whether to use fewer threads while other programs need the cores. */
+  adaptsThreads?: boolean;
+  /** RAM for the states of earlier prompts that are not on the disk. It is taken only as they come. */
+  stateBytes?: number;
   flashAttention: 'auto' | 'off';
   cacheType: CacheType;
   mmap: boolean;
@@ -39,7 +43,15 @@ export interface LoadChoices {
   drafting: boolean;
 }
 
-export type LoadOptions = ModelSource & LoadChoices;
+export interface StateSource {
+  /**
+   * Where this model's states lie, as `OWNER.*` files. Its name must change with all that changes a state.
+   * Its parent holds only such folders, and the limit on their size is for all of them together.
+   */
+  stateFolder?: string;
+}
+
+export type LoadOptions = ModelSource & LoadChoices & StateSource;
 
 export interface MemoryUse {
   modelBytes: number;
