@@ -1,9 +1,14 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import type { CudaBuild } from './protocol/cuda.ts';
 import type { Backend } from './protocol/hardware.ts';
 
 export const ADDON_FILE = 'llama-addon.node';
+export const CUDA_BACKEND_FILE = process.platform === 'win32' ? 'ggml-cuda.dll' : 'libggml-cuda.so';
+
+export const cudaLibraryFile = (name: string, runtime: number): string =>
+  process.platform === 'win32' ? `${name}64_${runtime}.dll` : `lib${name}.so.${runtime}`;
 
 const SYSTEM_NAMES: Partial<Record<NodeJS.Platform, string>> = { darwin: 'mac', win32: 'win' };
 
@@ -29,6 +34,13 @@ export function findCudaFallback(engineFolder: string): string | undefined {
   return binariesFolders(engineFolder, 'cuda', '-ext')
     .map((folder) => join(folder, 'fallback'))
     .find((folder) => existsSync(folder));
+}
+
+export function findCudaBuilds(engineFolder: string): CudaBuild[] {
+  return [
+    { runtime: 13, folder: findBinaries(engineFolder, 'cuda') },
+    { runtime: 12, folder: findCudaFallback(engineFolder) },
+  ].flatMap(({ runtime, folder }) => (folder ? [{ runtime, folder }] : []));
 }
 
 function binariesFolders(engineFolder: string, backend: Backend, packageSuffix: string): string[] {

@@ -19,6 +19,7 @@ export interface BuildFailure {
   tools: string;
 }
 
+/** Whether the engine's folder holds the CUDA backends itself, as an installer with CUDA needs. */
 export const wantsCuda = ({ env }: EngineSource): boolean => env.HEADROOM_CUDA === '1';
 export const failureFile = (engineFolder: string): string => `${engineFolder}.failed.json`;
 

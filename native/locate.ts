@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { RefusalError } from './protocol/errors.ts';
-import { findBinaries, findPackage } from './binaries.ts';
+import { findBinaries, findCudaBuilds, findPackage } from './binaries.ts';
 import { cachedEngineFolder, type EngineSource, readBuildFailure } from './cache.ts';
 import { assumeManifest, type EngineInstall, type EngineManifest, MANIFEST_FILE } from './manifest.ts';
 
@@ -17,7 +17,10 @@ export function locateEngine(source: EngineSource): EngineInstall {
   if (hasManifest(bundled)) return describe('patched', bundled);
 
   const cached = cachedEngineFolder(source);
-  if (hasManifest(cached)) return describe('patched', cached);
+  if (hasManifest(cached)) {
+    // The CUDA backends are hundreds of megabytes, so they stay in their packages.
+    return { ...describe('patched', cached), cudaBuilds: findCudaBuilds(stockFolder(source.root)) };
+  }
   return { ...describe('stock', stockFolder(source.root)), notice: readBuildFailure(cached)?.notice ?? NOT_BUILT };
 }
 
@@ -43,12 +46,13 @@ function customEngine(folder: string): EngineInstall {
 }
 
 function describe(kind: EngineInstall['kind'], folder: string): EngineInstall {
+  const cudaBuilds = findCudaBuilds(folder);
   if (hasManifest(folder)) {
     const { id, ...manifest } = readJson<EngineManifest & { id: string }>(join(folder, MANIFEST_FILE));
-    return { kind, folder, id, manifest, notice: null };
+    return { kind, folder, id, manifest, cudaBuilds, notice: null };
   }
   const manifest = stockManifest(folder);
-  return { kind, folder, id: `stock-${manifest.version}`, manifest, notice: null };
+  return { kind, folder, id: `stock-${manifest.version}`, manifest, cudaBuilds, notice: null };
 }
 
 export function stockManifest(folder: string): EngineManifest {

@@ -1,4 +1,5 @@
 import packageInfo from '../package.json' with { type: 'json' };
+import type { CudaBuild } from './protocol/cuda.ts';
 
 export type EngineFeature =
   | 'serving-core'
@@ -25,6 +26,7 @@ export interface EngineInstall {
   /** Changes whenever the binaries do. */
   id: string;
   manifest: EngineManifest;
+  cudaBuilds: CudaBuild[];
   /** Why this is the stock engine, and what to install. */
   notice: string | null;
 }

@@ -68,7 +68,7 @@ export async function startModelProcess(
   const host = startHostProcess(core, choice.env ?? {});
   return {
     ...host,
-    opened: await host.calls.open({ engineFolder, backend: choice.backend ?? 'cpu', threads: 1 }),
+    opened: await host.calls.open({ engineFolder, cudaBuilds: [], backend: choice.backend ?? 'cpu', threads: 1 }),
     load: async (modelPath, choices) => host.calls.load(await onCpu(modelPath, choices)),
     ask: (request, attempt) => ask(host, request, attempt),
     [Symbol.asyncDispose]: async () => void (await host.kill()),

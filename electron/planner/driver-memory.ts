@@ -1,9 +1,10 @@
+import { contextBytes } from '../../native/protocol/cuda.ts';
 import type { Gpu, GpuBackend } from '../contract/hardware.ts';
 import { MIB } from '../contract/units.ts';
 import type { Model, Sizing } from './layout.ts';
 import { clamp } from './numbers.ts';
 
-const FIXED_BYTES: Record<GpuBackend, number> = { vulkan: 84 * MIB, cuda: 300 * MIB, metal: 32 * MIB };
+const FIXED_BYTES: Record<GpuBackend, number> = { vulkan: 84 * MIB, cuda: 84 * MIB, metal: 32 * MIB };
 const WIDE_HEAD_SIZE = 256;
 
 /**
@@ -21,10 +22,20 @@ function unpackedCacheBytes({ blockKinds }: Model, { cacheType, contextSize }: S
   return 2 * contextSize * Math.max(0, ...blockKinds.map((block) => block.cacheValuesPerToken));
 }
 
+/**
+ * With a mixture of experts, CUDA took 110 MiB more at a batch of 512. Other batches were not measured, so larger
+ * ones are given their share.
+ */
+function cudaBytes(gpu: Gpu, model: Model, { batchSize }: Sizing): number {
+  if (gpu.backend !== 'cuda') return 0;
+  const hasExperts = model.movable.some(({ isExpert }) => isExpert);
+  return contextBytes(gpu.totalBytes) + (hasExperts ? 110 * MIB * Math.max(1, batchSize / 512) : 0);
+}
+
 /** What the driver and the backend take of a GPU besides the buffers that a dry run reports. */
 export function driverVramBytes(gpu: Gpu, model: Model, sizing: Sizing): number {
   if (gpu.isSoftware) return 0;
   const convertedActivationBytes = sizing.batchSize * model.peakValues;
   const scratchBytes = convertedActivationBytes + unpackedCacheBytes(model, sizing);
-  return FIXED_BYTES[gpu.backend] + scratchBytes + wideHeadBytes(gpu, model);
+  return FIXED_BYTES[gpu.backend] + scratchBytes + wideHeadBytes(gpu, model) + cudaBytes(gpu, model, sizing);
 }

@@ -36,9 +36,9 @@ export interface RamUse {
 }
 
 /** What no dry run counts: Node, the engine's libraries and the driver. See docs/planning.md. */
-const PROCESS_BYTES: Record<Backend, number> = { cpu: 95 * MIB, vulkan: 175 * MIB, cuda: 600 * MIB, metal: 220 * MIB };
+const PROCESS_BYTES: Record<Backend, number> = { cpu: 95 * MIB, vulkan: 175 * MIB, cuda: 490 * MIB, metal: 220 * MIB };
 const SOFTWARE_DRIVER_BYTES = 50 * MIB;
-/** A driver takes this much more while it compiles its shaders, which it then keeps on disk. */
+/** A driver takes this much more while it compiles its shaders or kernels, which it then keeps on disk. */
 const COMPILER_BYTES = 450 * MIB;
 const BYTES_PER_VOCABULARY_ENTRY = 550;
 /** Reading one row of a table on disk maps the pages around it too. */
@@ -78,7 +78,7 @@ function touchedComputeBytes(setup: Setup, { computeBytes }: MemoryUse): number 
 
 /** What a ceiling must cover: the peak, the error of its prediction, and a driver's first run. */
 export function worstPeakBytes({ target }: Setup, { peakBytes }: RamUse): number {
-  return peakBytes * 1.01 + 8 * MIB + (target.backend === 'vulkan' ? COMPILER_BYTES : 0);
+  return peakBytes * 1.01 + 8 * MIB + (target.backend === 'vulkan' || target.backend === 'cuda' ? COMPILER_BYTES : 0);
 }
 
 export function ramUseOf(setup: Setup, { buffers, cardBytes }: Footprint, load: LoadMode): RamUse {

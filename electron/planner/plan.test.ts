@@ -108,6 +108,20 @@ describe('placement', () => {
     expect(predicted.vramBytes - engineVramBytes).toBeGreaterThanOrEqual(282 * MIB);
   });
 
+  // What the process took of an H100 beyond the engine's buffers, after a prompt of 2,048 tokens.
+  test.each([
+    ['llama-8b', 12, 609],
+    ['llama-8b', 3.5, 618],
+    ['gemma4-e4b', 3.5, 619],
+    ['qwen3-30b-a3b', 8, 726],
+  ])('CUDA’s own memory for %s in %d GiB is planned for, and counted once', (shape, freeGiB, measuredMiB) => {
+    const h100 = card(freeGiB, { backend: 'cuda', totalBytes: 80 * GIB });
+    const { predicted, engineVramBytes } = plan(shape, computer(64, [h100]), { restrictions: { maxBatchSize: 512 } });
+    const spareMiB = (predicted.vramBytes - engineVramBytes) / MIB - measuredMiB;
+    expect(spareMiB).toBeGreaterThanOrEqual(0);
+    expect(spareMiB).toBeLessThan(48);
+  });
+
   test('an engine without our additions gets whole layers', () => {
     const { load } = plan('qwen3-30b-a3b', computer(32, [card(8)]), { engine: STOCK_ENGINE });
     expect(load.tensorsInRam).toEqual([]);

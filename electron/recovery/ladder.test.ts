@@ -103,6 +103,16 @@ it('turns fusion off first for a CUDA kernel that dies silently, and ends on the
   expect(steps.map(({ remedy }) => remedy)).toContain('cpu');
 });
 
+it('tries the other CUDA build once, ahead of Vulkan, and only where it can run', () => {
+  const withRuntimes = (cudaRuntimes) => ({
+    hardware: { gpus: [{ backend: 'cuda', cudaRuntimes }], failedProbes: [] },
+  });
+  const { remedies, steps } = climb([FAILURES.driver], withRuntimes([13, 12]));
+  expect(remedies).toBe('other-cuda-build other-backend cpu');
+  expect(steps[0]).toMatchObject({ restrictions: { switches: { HEADROOM_CUDA_RUNTIME: '12' } }, remember: true });
+  expect(climb([FAILURES.driver], withRuntimes([13])).remedies).toBe('other-backend cpu');
+});
+
 it('tries a logged CUDA error once unchanged, then flash attention if the log names it', () => {
   expect(climb([FAILURES.loggedKernel]).remedies).toMatch(/^retry-unchanged cuda-fusion-off/);
   expect(climb([FAILURES.flashAttention]).remedies).toMatch(/^retry-unchanged flash-attention-off cuda-fusion-off/);

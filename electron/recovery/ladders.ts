@@ -50,7 +50,8 @@ export function ladderFor(facts: CrashFacts, cause: Cause): RemedyName[] {
 }
 
 function ladderOfCause(facts: CrashFacts, cause: Cause): RemedyName[] {
-  const leaveGpu = onGpu(facts, ['other-backend', 'cpu']);
+  const otherBuild: RemedyName[] = facts.backend === 'cuda' ? ['other-cuda-build'] : [];
+  const leaveGpu = onGpu(facts, [...otherBuild, 'other-backend', 'cpu']);
   const timeoutSwitches = TIMEOUT_SWITCHES[facts.backend] ?? [];
   switch (cause) {
     case 'split-input-overflow':

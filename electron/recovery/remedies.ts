@@ -1,4 +1,5 @@
 import { STOCK_SPLIT_INPUTS } from '../../native/manifest.ts';
+import { RUNTIME_VARIABLE } from '../../native/protocol/cuda.ts';
 import type { CrashFacts, Diagnosis } from '../contract/crashes.ts';
 import { BACKEND_NAMES, GPU_BACKENDS, type GpuBackend, type Hardware } from '../contract/hardware.ts';
 import { formatBytes, MIB } from '../contract/units.ts';
@@ -148,6 +149,15 @@ const REMEDIES = {
     if (isPlain(situation) && !noFlashAttention && size <= DEFAULT_CONTEXT_SIZE) return null;
     const context = size > DEFAULT_CONTEXT_SIZE && { maxContextSize: DEFAULT_CONTEXT_SIZE };
     return { restrictions: { ...restrictions, ...PLAIN, ...context }, action: 'Used the engine’s default settings.' };
+  },
+
+  'other-cuda-build': (situation) => {
+    const other = situation.hardware?.gpus.find(({ backend }) => backend === 'cuda')?.cudaRuntimes?.[1];
+    if (gpuBackend(situation) !== 'cuda' || !other || situation.restrictions.switches?.[RUNTIME_VARIABLE]) return null;
+    return {
+      restrictions: { ...beyondThisGpu(situation), switches: { [RUNTIME_VARIABLE]: String(other) } },
+      action: `Changed to the engine’s build for CUDA ${other}.`,
+    };
   },
 
   'other-backend': (situation) => {

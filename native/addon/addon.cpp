@@ -81,6 +81,14 @@ Napi::Object start(Napi::Env, Napi::Object exports) {
     });
     addFunction(exports, "init", [](Call) { llama_backend_init(); });
     addFunction(exports, "gpus", describeGpus);
+    addFunction(exports, "cudaCards", [](Call info) {
+        const CudaCards cards = findCudaCards();
+        auto capabilities = common_json::array();
+        for (const int capability : cards.capabilities) {
+            capabilities.push_back(capability);
+        }
+        return fromJson(info.Env(), {{"driverVersion", cards.driverVersion}, {"capabilities", capabilities}});
+    });
     addFunction(exports, "cpuBandwidth", [](Call info) { return cpuBandwidth(info[0].As<Napi::Number>()); });
     addFunction(exports, "gpuBandwidth", [](Call info) { return gpuBandwidth(info[0].As<Napi::Number>()); });
     addFunction(exports, "dryRun", [](Call info) {

@@ -21,4 +21,11 @@ Driver findDriver(ggml_backend_dev_t device);
 double cpuBandwidth(int threads);
 double gpuBandwidth(int index);
 
+// What NVIDIA's driver says before any backend is loaded, such as 13000 and {86}.
+struct CudaCards {
+    int driverVersion;
+    std::vector<int> capabilities;
+};
+CudaCards findCudaCards();
+
 } // namespace headroom

@@ -20,13 +20,13 @@ constexpr auto vulkanLibrary = "libvulkan.so.1";
 constexpr auto cudaLibrary = "libcuda.so.1";
 #endif
 
-// A function of a library that the backend has loaded already.
+// The library stays loaded, for the backend.
 template <typename Function> Function* findFunction(const char* library, const char* name) {
 #ifdef _WIN32
-    HMODULE handle = GetModuleHandleA(library);
+    HMODULE handle = LoadLibraryExA(library, nullptr, LOAD_LIBRARY_SEARCH_SYSTEM32);
     return reinterpret_cast<Function*>(handle ? GetProcAddress(handle, name) : nullptr);
 #else
-    void* handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
+    void* handle = dlopen(library, RTLD_LAZY);
     return reinterpret_cast<Function*>(handle ? dlsym(handle, name) : nullptr);
 #endif
 }
@@ -87,16 +87,42 @@ Driver findVulkanDriver(const std::string& deviceName) {
     return driver;
 }
 
-Driver findCudaDriver() {
+int cudaVersion() {
     auto* getVersion = findFunction<int(int*)>(cudaLibrary, "cuDriverGetVersion");
     int version = 0;
-    if (!getVersion || getVersion(&version) != 0) {
+    return getVersion && getVersion(&version) == 0 ? version : 0;
+}
+
+Driver findCudaDriver() {
+    const int version = cudaVersion();
+    if (version == 0) {
         return {};
     }
     return {"CUDA " + std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10), false};
 }
 
+// CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR and _MINOR.
+constexpr int majorAttribute = 75;
+constexpr int minorAttribute = 76;
+
 } // namespace
+
+CudaCards findCudaCards() {
+    auto* init = findFunction<int(unsigned)>(cudaLibrary, "cuInit");
+    auto* getDevice = findFunction<int(int*, int)>(cudaLibrary, "cuDeviceGet");
+    auto* getAttribute = findFunction<int(int*, int, int)>(cudaLibrary, "cuDeviceGetAttribute");
+    CudaCards cards{cudaVersion(), {}};
+    if (!init || !getDevice || !getAttribute || init(0) != 0) {
+        return cards;
+    }
+    for (int index = 0, device = 0; getDevice(&device, index) == 0; index++) {
+        int major = 0, minor = 0;
+        getAttribute(&major, majorAttribute, device);
+        getAttribute(&minor, minorAttribute, device);
+        cards.capabilities.push_back(major * 10 + minor);
+    }
+    return cards;
+}
 
 Driver findDriver(ggml_backend_dev_t device) {
     const std::string backend = ggml_backend_reg_name(ggml_backend_dev_backend_reg(device));

@@ -78,7 +78,7 @@ describe.runIf(process.platform !== 'win32')('a build that fails', () => {
 });
 
 describe.runIf(engine.kind === 'patched' && process.env.HEADROOM_CUDA !== '1')('the built engine', () => {
-  it('has a manifest, and no CUDA unless asked', () => {
+  it('has a manifest, and holds no copy of CUDA unless asked', () => {
     expect(engine.manifest).toMatchObject({ features: PATCHED_FEATURES, splitInputs: { limit: 128, grows: true } });
     expect(findBinaries(engine.folder, 'cuda')).toBeUndefined();
     expect(cachedEngineFolder({ root, env: { ...env, HEADROOM_CUDA: '1' } })).not.toBe(

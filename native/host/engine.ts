@@ -1,14 +1,17 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Backend, GPU_BACKENDS, type GpuBackend } from '../protocol/hardware.ts';
-import { ADDON_FILE, findBinaries, findCudaFallback } from '../binaries.ts';
+import { ADDON_FILE, findBinaries } from '../binaries.ts';
 import { stockManifest } from '../locate.ts';
 import { MANIFEST_FILE, PATCHED_FEATURES, PATCHED_SPLIT_INPUTS } from '../manifest.ts';
 import type { CoreAddon } from './core/addon.ts';
+import { hasRuntime, loadCuda } from './cuda.ts';
 import { describeGpus } from './gpus.ts';
+import { isInstalled } from './libraries.ts';
 import type { Loop } from './loop.ts';
 import type { Addon } from './stock/addon.ts';
-import type { OpenedEngine } from '../protocol/calls.ts';
+import type { EngineFiles, OpenedEngine } from '../protocol/calls.ts';
+import type { CudaCards } from '../protocol/cuda.ts';
 
 const DRIVER_LIBRARIES: Record<GpuBackend, Partial<Record<NodeJS.Platform, string>>> = {
   cuda: { linux: 'libcuda.so.1', win32: 'nvcuda.dll' },
@@ -16,31 +19,38 @@ const DRIVER_LIBRARIES: Record<GpuBackend, Partial<Record<NodeJS.Platform, strin
   metal: {},
 };
 
-export function listBackends(engineFolder: string): GpuBackend[] {
-  return GPU_BACKENDS.filter((backend) => {
-    const driver = DRIVER_LIBRARIES[backend][process.platform];
-    return findBinaries(engineFolder, backend) && (!driver || isInstalled(driver));
-  });
+export function listBackends({ engineFolder, cudaBuilds }: EngineFiles): GpuBackend[] {
+  return GPU_BACKENDS.filter((backend) =>
+    backend === 'cuda'
+      ? cudaBuilds.length > 0 && hasDriver(backend) && cudaBuilds.some(hasRuntime)
+      : findBinaries(engineFolder, backend) && hasDriver(backend),
+  );
 }
 
-/** Asks the system's own loader. Node refuses the library afterwards for not being an addon, which proves it was found. */
-function isInstalled(library: string): boolean {
-  try {
-    process.dlopen({ exports: {} }, library);
-    return true;
-  } catch (error) {
-    return String(error).includes('did not self-register');
-  }
+function hasDriver(backend: GpuBackend): boolean {
+  const driver = DRIVER_LIBRARIES[backend][process.platform];
+  return !driver || isInstalled(driver);
+}
+
+export function findCudaCards(engineFolder: string): CudaCards | null {
+  if (!hasDriver('cuda')) return null;
+  const addon = openAddon(binariesFor(engineFolder, 'cuda'));
+  return 'cudaCards' in addon ? addon.cudaCards() : null;
+}
+
+/** CUDA is a plug-in of the CPU's build. Apple silicon has one build, for Metal and the CPU alike. */
+function binariesFor(engineFolder: string, backend: Backend): string {
+  const own = backend === 'cuda' ? undefined : findBinaries(engineFolder, backend);
+  const binaries = own ?? findBinaries(engineFolder, 'cpu') ?? findBinaries(engineFolder, 'metal');
+  if (!binaries) throw new Error(`The engine has no binaries for ${process.platform} on ${process.arch}.`);
+  return binaries;
 }
 
 export async function openEngine(
-  engineFolder: string,
+  { engineFolder, cudaBuilds }: EngineFiles,
   backend: Backend,
 ): Promise<{ loop: Loop; opened: OpenedEngine }> {
-  // Apple silicon has one build, for Metal and the CPU alike.
-  const binaries =
-    findBinaries(engineFolder, backend) ?? findBinaries(engineFolder, 'cpu') ?? findBinaries(engineFolder, 'metal');
-  if (!binaries) throw new Error(`The engine has no binaries for ${process.platform} on ${process.arch}.`);
+  const binaries = binariesFor(engineFolder, backend);
   // As node-llama-cpp does: residency sets would keep an idle model's memory wired.
   process.env.GGML_METAL_NO_RESIDENCY ??= '1';
 
@@ -49,12 +59,11 @@ export async function openEngine(
   const loop = hasCore
     ? (await import('./core/loop.ts')).coreLoop(addon)
     : (await import('./stock/loop.ts')).stockLoop(addon);
-  loop.loadBackends(binaries);
-  const fallback = backend === 'cuda' && findCudaFallback(engineFolder);
-  if (fallback && loop.gpus().length === 0) loop.loadBackends(fallback);
+  const cuda = backend === 'cuda' && { cudaRuntimes: loadCuda(loop, cudaBuilds, binaries) };
+  if (!cuda) loop.loadBackends(binaries);
   await loop.init();
 
-  const gpus = backend === 'cpu' ? [] : describeGpus(loop.gpus(), backend);
+  const gpus = backend === 'cpu' ? [] : describeGpus(loop.gpus(), backend).map((gpu) => ({ ...gpu, ...cuda }));
   const patched = loop.splitInputLimit() === PATCHED_SPLIT_INPUTS;
   const isStock = !existsSync(join(engineFolder, MANIFEST_FILE));
   const features = hasCore ? PATCHED_FEATURES : isStock ? stockManifest(engineFolder).features : [];

@@ -1,5 +1,6 @@
 import { globSync, readFileSync } from 'node:fs';
 import { release } from 'node:os';
+import { contextBytes } from '../protocol/cuda.ts';
 import type { Gpu, GpuBackend } from '../protocol/hardware.ts';
 
 export interface FoundGpu {
@@ -18,12 +19,13 @@ const SOFTWARE_NAME = /llvmpipe|lavapipe|swiftshader|basic render/i;
 export function describeGpus(found: FoundGpu[], backend: GpuBackend): Gpu[] {
   return found.map((gpu, index) => {
     const isSoftware = gpu.isSoftware || SOFTWARE_NAME.test(gpu.name);
+    const ownBytes = backend === 'cuda' ? contextBytes(gpu.totalBytes) : 0;
     return {
       name: gpu.name,
       backend,
       index,
       totalBytes: gpu.totalBytes,
-      freeBytes: Math.min(gpu.freeBytes, gpu.totalBytes),
+      freeBytes: Math.min(gpu.freeBytes + ownBytes, gpu.totalBytes),
       sharesSystemMemory: gpu.isIntegrated || isSoftware || backend === 'metal',
       isSoftware,
       drivesDisplay: isSoftware ? false : drivesDisplay(gpu.pciAddress),

@@ -3,7 +3,7 @@ import { type Refusal, RefusalError } from '../protocol/errors.ts';
 import type { Gpu } from '../protocol/hardware.ts';
 import type { LoadOptions } from '../protocol/load.ts';
 import { embed } from './embed.ts';
-import { listBackends, openEngine } from './engine.ts';
+import { findCudaCards, listBackends, openEngine } from './engine.ts';
 import type { Job } from './job.ts';
 import type { Loop, Report, RunningModel } from './loop.ts';
 
@@ -29,10 +29,11 @@ export function createHost(report: Report): HostCalls {
   }
 
   return {
-    backends: async (engineFolder) => listBackends(engineFolder),
+    backends: async (files) => listBackends(files),
+    cudaCards: async (engineFolder) => findCudaCards(engineFolder),
 
-    async open({ engineFolder, backend, threads }) {
-      const { loop, opened: description } = await openEngine(engineFolder, backend);
+    async open({ backend, threads, ...files }) {
+      const { loop, opened: description } = await openEngine(files, backend);
       engine = { loop, threads, gpus: description.gpus };
       return description;
     },

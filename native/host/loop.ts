@@ -1,4 +1,5 @@
 import type { AnswerAttempt, HostAnswer, HostEvent, NextTokens, Speed, StateOwner } from '../protocol/calls.ts';
+import type { CudaCards } from '../protocol/cuda.ts';
 import type { Gpu } from '../protocol/hardware.ts';
 import type { LoadedModel, LoadOptions, MemoryBreakdown } from '../protocol/load.ts';
 import type { AnswerRequest } from '../protocol/request.ts';
@@ -13,6 +14,8 @@ export interface Loop {
   loadBackends(folder: string): void;
   init(): Promise<void> | void;
   gpus(): FoundGpu[];
+  /** Needs no backend. Null where the engine can't ask. */
+  cudaCards(): CudaCards | null;
   /** As compiled into the libraries that really loaded; 0 where they don't say. */
   splitInputLimit(): number;
   measure(options: LoadOptions): Promise<MemoryBreakdown>;

@@ -1,4 +1,5 @@
 import type { EngineFeature } from '../manifest.ts';
+import type { CudaBuild, CudaCards } from './cuda.ts';
 import type { Refusal } from './errors.ts';
 import type { Backend, Gpu, GpuBackend } from './hardware.ts';
 import type { LoadedModel, LoadOptions, MemoryBreakdown } from './load.ts';
@@ -7,6 +8,12 @@ import type { AnswerRequest, ContextUse, StopReason } from './request.ts';
 
 /** The caller's name for a piece of work. It stays the same when the work is sent again. */
 export type JobId = number;
+
+/** Where the engine's libraries lie. */
+export interface EngineFiles {
+  engineFolder: string;
+  cudaBuilds: CudaBuild[];
+}
 
 export interface OpenedEngine {
   /** What really started, which may not be what was asked for. */
@@ -67,9 +74,11 @@ export interface Speed {
  * The caller runs no more jobs at once than the model has slots. Counting and `stop` need none.
  */
 export interface HostCalls {
-  open(options: { engineFolder: string; backend: Backend; threads: number }): Promise<OpenedEngine>;
+  open(options: EngineFiles & { backend: Backend; threads: number }): Promise<OpenedEngine>;
   /** The backends that this engine has binaries for and this computer has drivers for, best first. Needs no `open`. */
-  backends(engineFolder: string): Promise<GpuBackend[]>;
+  backends(files: EngineFiles): Promise<GpuBackend[]>;
+  /** What NVIDIA's driver says; null without one, and on the stock engine. It takes the place of `open`. */
+  cudaCards(engineFolder: string): Promise<CudaCards | null>;
   /** A dry run that allocates nothing. It may abort the process. */
   measure(options: LoadOptions): Promise<MemoryBreakdown>;
   /** Bytes a second that generation can read, from RAM and the best real GPU. It allocates 144 MiB of RAM. */

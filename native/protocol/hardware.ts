@@ -14,4 +14,6 @@ export interface Gpu {
   /** Null where the system doesn't say. */
   drivesDisplay: boolean | null;
   driver: string | null;
+  /** The CUDA runtimes whose backends can run on it, the one in use first. */
+  cudaRuntimes?: number[];
 }

@@ -2,6 +2,7 @@ import type { OpenedEngine } from '../../../native/protocol/calls.ts';
 import { type EngineInstall, type EngineManifest, STOCK_SPLIT_INPUTS } from '../../../native/manifest.ts';
 import type { Backend } from '../../contract/hardware.ts';
 import type { Core } from '../../core.ts';
+import { engineFiles } from '../../nvidia/engine-files.ts';
 import { startWatchedHost, type WatchedHost } from './watched-host.ts';
 
 export interface EngineChoice {
@@ -25,8 +26,8 @@ export async function openEngine(
 ): Promise<OpenHost> {
   const { backend, threads } = choice;
   host.backend = backend;
-  const engineFolder = core.runtime.engine.folder;
-  const opened = await host.call('probe', (calls) => calls.open({ engineFolder, backend, threads }), { signal });
+  const files = engineFiles(core);
+  const opened = await host.call('probe', (calls) => calls.open({ ...files, backend, threads }), { signal });
   return { host, choice, opened };
 }
 

@@ -3,6 +3,7 @@ import { describeCrash } from '../../contract/crash-words.ts';
 import { BACKEND_NAMES, type Gpu, type GpuBackend, type Hardware } from '../../contract/hardware.ts';
 import type { LoadSettings } from '../../contract/plan.ts';
 import type { Core } from '../../core.ts';
+import { engineFiles } from '../../nvidia/engine-files.ts';
 import type { Restrictions } from '../../planner/restrictions.ts';
 import { diagnose } from '../../recovery/diagnose.ts';
 import { openEngine, type OpenHost } from './open-engine.ts';
@@ -58,7 +59,7 @@ export function createProber(core: Core): Prober {
     if (wantsGpu && !installed) {
       unused = startWatchedHost(core, switches);
       try {
-        installed = await unused.call('probe', (calls) => calls.backends(core.runtime.engine.folder), { signal });
+        installed = await unused.call('probe', (calls) => calls.backends(engineFiles(core)), { signal });
       } catch (error) {
         if (!(error instanceof Crash)) throw error;
         // Looking for a driver loads it. A process for each backend shows which one is to blame.

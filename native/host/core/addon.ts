@@ -1,4 +1,5 @@
 // What native/addon offers.
+import type { CudaCards } from '../../protocol/cuda.ts';
 import type { LoadOptions, MemoryBreakdown } from '../../protocol/load.ts';
 import type { Tokenizer } from '../chat/vocabulary.ts';
 import type { FoundGpu } from '../gpus.ts';
@@ -12,6 +13,7 @@ export interface CoreAddon {
   loadBackends(folder: string): void;
   init(): void;
   gpus(): FoundGpu[];
+  cudaCards(): CudaCards;
   /** Bytes a second that a matrix-vector product reads. */
   cpuBandwidth(threads: number): number;
   gpuBandwidth(index: number): number;

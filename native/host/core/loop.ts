@@ -17,6 +17,7 @@ export function coreLoop(addon: CoreAddon): Loop {
     loadBackends: addon.loadBackends,
     init: addon.init,
     gpus: addon.gpus,
+    cudaCards: addon.cudaCards,
     splitInputLimit: addon.splitInputLimit,
     measure: (options) => addon.dryRun(coreOptions(options)),
     measureBandwidth(threads, gpus) {

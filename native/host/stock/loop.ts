@@ -17,6 +17,7 @@ export function stockLoop(addon: Addon): Loop {
     loadBackends: addon.loadBackends,
     init: addon.init,
     gpus: () => stockGpus(addon),
+    cudaCards: () => null,
     splitInputLimit: () => 0,
     measure: (options) => dryRun(addon, options),
     measureBandwidth: () => ({ ram: copyBandwidth(), vram: null }),
