@@ -1,5 +1,6 @@
 import { type ApiSwitch, createApiSwitch } from './api/api-switch.ts';
 import { type Chats, createChats } from './chats/chats.ts';
+import { readOpenChatAhead } from './chats/read-ahead.ts';
 import type { Answerer } from './contract/answer.ts';
 import type { Core } from './core.ts';
 import { createEngine, type Engine } from './engine/engine.ts';
@@ -32,9 +33,12 @@ export function createServices(surroundings: Omit<Core, 'db'>): Services {
       : remoteServers.answer(model, request, options);
   const countTokens: Engine['countTokens'] = (model, texts) => engine.countTokens(model, texts, { isUrgent: true });
   const chats = createChats(core, { answer, engine: { ...engine, countTokens } });
+  const stopReadingAhead = readOpenChatAhead(chats, engine, selection);
+  chats.events.on('erased', (chatId) => void engine.states.erase(chatId));
   const apiSwitch = createApiSwitch(core, { engine, models });
 
   async function close(): Promise<void> {
+    stopReadingAhead();
     await Promise.all([apiSwitch.close(), chats.close(), models.close(), engine.close()]);
     core.db.close();
   }

@@ -8,7 +8,8 @@ import {
   DEFAULT_API_PORT,
 } from '../contract/serving.ts';
 import type { Core } from '../core.ts';
-import type { EngineApi } from '../engine/engine-api.ts';
+import type { Engine } from '../engine/engine.ts';
+import { API_OWNERS } from '../engine/states.ts';
 import type { Models } from '../models/models.ts';
 import { preference } from '../store/preference.ts';
 import { apiKey } from './api-key.ts';
@@ -27,7 +28,7 @@ export interface ApiSwitch extends Observable<ApiStatus> {
 
 const DEFAULTS: ApiSettings = { enabled: false, port: DEFAULT_API_PORT, onNetwork: false, origins: [] };
 
-export function createApiSwitch(core: Core, { engine, models }: { engine: EngineApi; models: Models }): ApiSwitch {
+export function createApiSwitch(core: Core, { engine, models }: { engine: Engine; models: Models }): ApiSwitch {
   const saved = preference(core.db, 'api', apiSettingsSchema, DEFAULTS);
   const key = apiKey(core);
   const changes = createChanges();
@@ -35,10 +36,11 @@ export function createApiSwitch(core: Core, { engine, models }: { engine: Engine
   let failure: string | undefined;
   let lastChange = Promise.resolve();
 
-  async function start({ port, onNetwork, origins }: ApiSettings): Promise<ApiServer> {
+  async function start({ port, onNetwork, origins, keepsPrompts }: ApiSettings): Promise<ApiServer> {
     const { startServer } = await import('./server.ts');
     const host = onNetwork ? '0.0.0.0' : '127.0.0.1';
-    return startServer({ host, port, origins, key: key.get, engine, models: offerModels(models) });
+    const owner = keepsPrompts ? API_OWNERS.window : undefined;
+    return startServer({ host, port, origins, owner, key: key.get, engine, models: offerModels(models) });
   }
 
   /** One at a time, so that the old server has left the port. */
@@ -55,6 +57,13 @@ export function createApiSwitch(core: Core, { engine, models }: { engine: Engine
     }));
   }
 
+  /** At a launch too, in case a crash came between the switch and the erasing. */
+  async function applySaved(): Promise<void> {
+    const settings = saved.get();
+    await apply(settings);
+    if (!settings.keepsPrompts) await engine.states.erase(API_OWNERS.window).catch(() => {});
+  }
+
   function state(): ApiState {
     if (server) return { kind: 'listening', url: server.url, networkUrls: server.networkUrls, key: key.get() };
     return failure ? { kind: 'failed', message: failure } : { kind: 'off' };
@@ -63,11 +72,11 @@ export function createApiSwitch(core: Core, { engine, models }: { engine: Engine
   return {
     get: () => ({ settings: saved.get(), state: state() }),
     subscribe: changes.subscribe,
-    resume: () => apply(saved.get()),
+    resume: applySaved,
     async change(given) {
       const settings = { ...saved.get(), ...given };
       saved.set({ ...settings, origins: settings.origins.map(requireOrigin) });
-      await apply(saved.get());
+      await applySaved();
     },
     replaceKey() {
       key.replace();

@@ -20,6 +20,8 @@ export interface ApiOptions extends Access {
   models: OfferedModels;
   /** How to load whichever model a request names. */
   load?: Omit<ModelChoice, 'path'>;
+  /** Without one, its prompts stay off the disk. */
+  owner?: AnswerOptions['owner'];
   onEvent?: AnswerOptions['onEvent'];
 }
 
@@ -30,7 +32,7 @@ const PROMPT_FIELDS: Record<string, string> = {
 };
 
 export function createRoutes(options: ApiOptions): Hono {
-  const { engine, models, load, onEvent } = options;
+  const { engine, models, load, owner, onEvent } = options;
 
   async function answer(context: Context, generation: Generation, format: ReplyFormat): Promise<Response> {
     const { name, path } = await models.find(generation.model, 'chat');
@@ -42,7 +44,7 @@ export function createRoutes(options: ApiOptions): Hono {
       format,
       async generate(listener) {
         const tellBoth = (event: AnswerEvent): void => [listener, onEvent].forEach((tell) => tell?.(event));
-        const summary = await engine.answer(choice, generation.request, { signal, onEvent: tellBoth });
+        const summary = await engine.answer(choice, generation.request, { signal, owner, onEvent: tellBoth });
         // Half an answer must not pass for a whole one.
         if (summary.stopReason === 'stopped') throw new ApiError(503, 'cancelled', 'The answer was stopped.');
         return summary;

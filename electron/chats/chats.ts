@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { EventEmitter } from 'node:events';
 import * as z from 'zod';
 import type { ModelRef } from '../contract/answer.ts';
 import type { AttachmentFit, ChatSettings, ImportSummary, SearchHit } from '../contract/chats.ts';
@@ -24,7 +25,17 @@ const MAX_PENDING_FILES = 50;
 /** Left to itself, V8 lets the garbage of an import grow to hundreds of megabytes. */
 const IMPORT_HEAP = { maxYoungGenerationSizeMb: 16, maxOldGenerationSizeMb: 1536 };
 
+export interface ChatEvents {
+  opened: [chatId: string];
+  /** Its branch, settings or files have changed, or it was deleted. */
+  promptChanged: [chatId: string];
+  answering: [chatId: string];
+  /** For good: the time to undo is over. */
+  erased: [chatId: string];
+}
+
 export interface Chats extends Conversation, Views {
+  events: EventEmitter<ChatEvents>;
   presets: Presets;
   lastOpen(): string;
   create(): string;
@@ -40,6 +51,8 @@ export interface Chats extends Conversation, Views {
   pin(chatId: string, pinned: boolean): void;
   delete(chatId: string): void;
   undoDelete(chatId: string): void;
+  /** Also while it is deleted and can be brought back. */
+  isStored(chatId: string): boolean;
   search(query: string, limit?: number): SearchHit[];
   isExport(path: string): Promise<boolean>;
   import(path: string, options?: JobOptions): Promise<ImportSummary>;
@@ -56,6 +69,7 @@ export function createChats({ db, home }: Pick<Core, 'db' | 'home'>, models: Mod
   const running = createRunningAnswers(messages, changes.notify);
   const presets = createPresets(db);
   const lastOpenId = preference(db, 'lastOpenChat', z.string(), '');
+  const events = new EventEmitter<ChatEvents>();
   let eraser: NodeJS.Timeout | undefined;
 
   /** Makes a change to one chat known to those who watch it. */
@@ -64,6 +78,13 @@ export function createChats({ db, home }: Pick<Core, 'db' | 'home'>, models: Mod
       change(chatId, ...rest);
       changes.notify(chatId);
     };
+  }
+
+  function changingPrompt<Rest extends unknown[]>(change: (chatId: string, ...rest: Rest) => void): typeof change {
+    return notifying((chatId, ...rest) => {
+      change(chatId, ...rest);
+      events.emit('promptChanged', chatId);
+    });
   }
 
   function create(): string {
@@ -75,7 +96,7 @@ export function createChats({ db, home }: Pick<Core, 'db' | 'home'>, models: Mod
   /** Nobody waits for this. After a failure the chats stay hidden, and the next launch erases them. */
   function eraseDeleted(beforeMs: number): void {
     try {
-      chats.eraseDeleted(beforeMs);
+      for (const chatId of chats.eraseDeleted(beforeMs)) events.emit('erased', chatId);
     } catch (error) {
       console.error('Deleted chats could not be erased.', error);
     }
@@ -88,8 +109,14 @@ export function createChats({ db, home }: Pick<Core, 'db' | 'home'>, models: Mod
   }
 
   return {
-    ...createConversation(tables, running, models, changes.notify),
+    ...createConversation(
+      tables,
+      running,
+      models,
+      notifying((chatId) => events.emit('answering', chatId)),
+    ),
     ...createViews(tables, running, changes),
+    events,
     presets,
 
     lastOpen() {
@@ -97,8 +124,11 @@ export function createChats({ db, home }: Pick<Core, 'db' | 'home'>, models: Mod
       return chats.find(lastOpenId.get())?.id ?? create();
     },
     create,
-    open: lastOpenId.set,
-    show: notifying((chatId, messageId: number) => {
+    open(chatId) {
+      lastOpenId.set(chatId);
+      events.emit('opened', chatId);
+    },
+    show: changingPrompt((chatId, messageId: number) => {
       if (messages.get(messageId).chatId !== chatId)
         throw new HeadroomError('invalid-input', 'That message is in another chat.');
       const branch = messages.tree(chatId).branchThrough(chats.get(chatId).shownMessageId);
@@ -106,7 +136,7 @@ export function createChats({ db, home }: Pick<Core, 'db' | 'home'>, models: Mod
     }),
     stop: running.stop,
     saveDraft: chats.saveDraft,
-    saveSettings: notifying(chats.saveSettings),
+    saveSettings: changingPrompt(chats.saveSettings),
 
     async attach(chatId, file) {
       const attached = await readAttachment(file);
@@ -115,8 +145,9 @@ export function createChats({ db, home }: Pick<Core, 'db' | 'home'>, models: Mod
       }
       attachments.add(chats.get(chatId).id, null, attached);
       changes.notify(chatId);
+      events.emit('promptChanged', chatId);
     },
-    detach: notifying(attachments.removePending),
+    detach: changingPrompt(attachments.removePending),
     measureAttachments(chatId, model) {
       const { settings, draft } = chats.get(chatId);
       const asking = { model, systemPrompt: settings.systemPrompt, question: draft };
@@ -125,12 +156,13 @@ export function createChats({ db, home }: Pick<Core, 'db' | 'home'>, models: Mod
 
     rename: notifying(chats.rename),
     pin: notifying(chats.pin),
-    delete: notifying((chatId) => {
+    delete: changingPrompt((chatId) => {
       void running.stop(chatId);
       chats.markDeleted(chatId, Date.now());
       eraseDeletedSoon();
     }),
     undoDelete: notifying((chatId) => chats.markDeleted(chatId, null)),
+    isStored: chats.isStored,
     search: (query, limit) => searchChats(db, query, limit),
 
     isExport: async (path) => (await import('./import/read-export.ts')).isExport(path),

@@ -1,14 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import type { Answerer, AnswerSummary, ModelRef, PicturePart } from '../contract/answer.ts';
+import type { Answerer, AnswerRequest, AnswerSummary, ModelRef, PicturePart } from '../contract/answer.ts';
 import { isPicture, textOf } from '../contract/chat-helpers.ts';
 import type { Passage } from '../contract/chats.ts';
 import type { AnswerCheck } from '../contract/engine.ts';
 import { HeadroomError } from '../contract/errors.ts';
 import type { EngineApi } from '../engine/engine-api.ts';
 import { choosePassages } from './attachments/fit.ts';
-import { type PastMessage, requestFor } from './prompt.ts';
+import { type PastMessage, requestBeforeQuestion, requestFor } from './prompt.ts';
 import type { AnswerSink, RunningAnswers } from './running-answers.ts';
+import type { StoredChat } from './tables/chats.ts';
 import type { Tables } from './tables/index.ts';
 import type { MessageRecord, StoredMessage } from './tables/messages.ts';
 import { titleFrom } from './title.ts';
@@ -23,6 +24,13 @@ interface Target {
   messageId: number;
 }
 
+/** What is known of a chat's next request before its question is typed. */
+export interface ComingQuestion {
+  request: AnswerRequest;
+  /** They may yet be removed again. */
+  hasUnsentFiles: boolean;
+}
+
 /** Questions and answers. Nothing is overwritten: an edit or a second answer is a sibling of the first. */
 export interface Conversation {
   send(input: { chatId: string; model: ModelRef; text: string; passagesOnly?: boolean }): void;
@@ -30,6 +38,8 @@ export interface Conversation {
   regenerate(input: Target & { model: ModelRef }): void;
   continue(input: Target & { model: ModelRef }): void;
   checkAnswer(input: Target, signal?: AbortSignal): Promise<AnswerCheck>;
+  /** Null where there is nothing to read, or the chat is answering or gone. */
+  comingQuestion(chatId: string): ComingQuestion | null;
 }
 
 const newMessage = (content: Omit<MessageRecord, 'origin' | 'createdAtMs'>): MessageRecord => ({
@@ -60,9 +70,13 @@ export function createConversation(
     throw new HeadroomError('invalid-input', "That can't be done with this message.");
   }
 
-  function pastOf({ chatId, parentId }: StoredMessage): PastMessage[] {
+  function pastOf({ chatId, parentId }: Pick<StoredMessage, 'chatId' | 'parentId'>): PastMessage[] {
     const path = messages.tree(chatId).pathTo(parentId);
     return path.map((id) => ({ ...messages.get(id), files: attachments.read(chatId, id) }));
+  }
+
+  function lastShownId({ id, shownMessageId }: StoredChat): number | null {
+    return messages.tree(id).branchThrough(shownMessageId).at(-1) ?? null;
   }
 
   async function generate(answer: StoredMessage, model: ModelRef, sink: AnswerSink): Promise<AnswerSummary> {
@@ -78,7 +92,7 @@ export function createConversation(
       sink.onPassages(passages);
     }
     const request = requestFor(settings, past, passages, answer.parts);
-    return models.answer(model, request, { signal: sink.signal, onEvent: sink.onEvent });
+    return models.answer(model, request, { signal: sink.signal, onEvent: sink.onEvent, owner: answer.chatId });
   }
 
   /** `prepare` writes the messages and names the answer among them, in one transaction. */
@@ -124,8 +138,7 @@ export function createConversation(
       startAnswer(chatId, model, () => {
         const chat = chats.get(chatId);
         const [firstFile] = attachments.list(chatId, null);
-        const lastId = messages.tree(chatId).branchThrough(chat.shownMessageId).at(-1) ?? null;
-        const questionId = addQuestion(chatId, lastId, text, firstFile !== undefined);
+        const questionId = addQuestion(chatId, lastShownId(chat), text, firstFile !== undefined);
         attachments.sendPending(chatId, questionId, passagesOnly);
         chats.saveDraft(chatId, '');
         if (!chat.title) chats.rename(chatId, titleFrom(text.trim() || (firstFile?.name ?? '')));
@@ -153,6 +166,15 @@ export function createConversation(
         if (messages.tree(chatId).branchThrough(id).at(-1) === id) return id;
         throw new HeadroomError('invalid-input', 'The chat has gone on since this answer. Regenerate it instead.');
       }),
+
+    comingQuestion(chatId) {
+      const chat = chats.find(chatId);
+      if (!chat || running.inChat(chatId)) return null;
+      const files = attachments.read(chatId, null);
+      const past = pastOf({ chatId, parentId: lastShownId(chat) });
+      if (files.length + past.length === 0 && !chat.settings.systemPrompt.trim()) return null;
+      return { request: requestBeforeQuestion(chat.settings, past, files), hasUnsentFiles: files.length > 0 };
+    },
 
     async checkAnswer(target, signal) {
       const answer = find(target, 'assistant');

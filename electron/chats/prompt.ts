@@ -3,6 +3,8 @@ import { isPicture, textOf } from '../contract/chat-helpers.ts';
 import type { ChatSettings, Passage } from '../contract/chats.ts';
 import type { AttachedText } from './tables/attachments.ts';
 
+const BETWEEN_BLOCKS = '\n\n';
+
 export interface PastMessage extends Message {
   files: AttachedText[];
 }
@@ -29,6 +31,16 @@ export function requestFor(
   return { prompt, sampling, reasoning, reasoningEffort, ...(answerSoFar.length > 0 && { answerSoFar }) };
 }
 
+/** The request that the next question will make, up to where its typed text begins. */
+export function requestBeforeQuestion(
+  settings: ChatSettings,
+  past: PastMessage[],
+  files: AttachedText[],
+): AnswerRequest {
+  const quoted = textOf(withFiles({ role: 'user', parts: [], files }, []).parts);
+  return requestFor(settings, [...past, { ...textMessage('user', quoted && quoted + BETWEEN_BLOCKS), files: [] }]);
+}
+
 function withFiles({ role, parts, files }: PastMessage, passages: Passage[]): Message {
   if (role === 'assistant') return { role, parts };
   const blocks = [
@@ -36,7 +48,10 @@ function withFiles({ role, parts, files }: PastMessage, passages: Passage[]): Me
     ...passages.map((passage) => quote('passage', passage.fileName, passage.text)),
     textOf(parts),
   ];
-  return { role, parts: [...parts.filter(isPicture), { kind: 'text', text: blocks.filter(Boolean).join('\n\n') }] };
+  return {
+    role,
+    parts: [...parts.filter(isPicture), { kind: 'text', text: blocks.filter(Boolean).join(BETWEEN_BLOCKS) }],
+  };
 }
 
 function quote(tag: string, fileName: string, text: string): string {

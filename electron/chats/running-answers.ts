@@ -7,7 +7,7 @@ import type { MessageTable, StoredMessage } from './tables/messages.ts';
 
 const SAVE_EVERY_MS = 400;
 
-export interface AnswerSink extends Required<Omit<AnswerOptions, 'isUrgent'>> {
+export interface AnswerSink extends Required<Omit<AnswerOptions, 'isUrgent' | 'owner'>> {
   onPassages(passages: Passage[]): void;
 }
 

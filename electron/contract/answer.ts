@@ -73,6 +73,8 @@ export interface AnswerOptions {
   onEvent?: (event: AnswerEvent) => void;
   /** Someone waits for it at the window, so it goes before other programs' requests. */
   isUrgent?: boolean;
+  /** Under this name a local model keeps on disk what it has read of the prompt. Without one it keeps nothing there. */
+  owner?: string;
 }
 
 /** Streams an answer from a local or remote model. It rejects with a `HeadroomError`. */

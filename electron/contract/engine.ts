@@ -52,6 +52,16 @@ export interface AnswerCheck {
   message: string;
 }
 
+/** The disk space that holds what models have read of earlier chats. */
+export interface StateUse {
+  storedBytes: number;
+  limitMiB: number;
+  /** Less than the limit while the disk is nearly full. */
+  allowedBytes: number;
+}
+
+export const stateLimitSchema = z.int().min(0);
+
 export const engineContract = {
   /** The current status first, then every change. */
   watch: oc.output(eventIterator(type<EngineStatus>())),
@@ -72,6 +82,10 @@ export const engineContract = {
   /** Minutes without use before the model is unloaded; null is never. */
   idleMinutes: oc.output(type<number | null>()),
   saveIdleMinutes: oc.input(z.number().positive().max(1440).nullable()),
+  stateUse: oc.output(type<StateUse>()),
+  /** In MiB. What no longer fits is removed at once. */
+  saveStateLimit: oc.input(stateLimitSchema),
+  clearStates: oc,
   /** The trials so far, after each one; the last marks the one kept. Aborting cancels. */
   tune: oc.output(eventIterator(type<TuneResult>())),
 };

@@ -32,5 +32,7 @@ export interface PlanView {
   /** The memory that there is to plan with. */
   available: { vramMiB: number; ramMiB: number };
   expectedTokensPerSecond: number | null;
+  /** Whether the expected speed comes from this model's own answers here. Stored plans from version 0.1.0 lack it. */
+  isSpeedMeasured?: boolean;
   reasons: string[];
 }

@@ -11,6 +11,8 @@ export const apiSettingsSchema = z.object({
   onNetwork: z.boolean(),
   /** The web pages that may call the API. */
   origins: z.array(z.string()),
+  /** Whether what the models have read of its prompts is kept on disk. */
+  keepsPrompts: z.boolean().optional(),
 });
 export type ApiSettings = z.infer<typeof apiSettingsSchema>;
 

@@ -5,7 +5,7 @@ import type { Resources } from './resources.ts';
 import type { Scheduler } from './scheduler.ts';
 
 const SPILL_NOTICE =
-  'The last answer was far slower than expected: the GPU’s memory probably spilled into system memory. The next one leaves more room.';
+  'The last answers were far slower than expected: the GPU’s memory may have spilled into system memory. The next one leaves more room.';
 
 /** What the engine is doing with one model. */
 export interface Activity {

@@ -18,8 +18,10 @@ import { checkAnswer } from './jobs/check.ts';
 import { embed } from './jobs/embed.ts';
 import { tune } from './jobs/tune.ts';
 import { createResources } from './resources.ts';
+import type { ComingPrompt } from './runner/read-ahead.ts';
 import { JUST_LOAD, type Runner } from './runner/runner.ts';
 import { Scheduler } from './scheduler.ts';
+import { createStates, type States } from './states.ts';
 import { describeSetup } from './stored/learned.ts';
 import type { Reports } from './stored/reports.ts';
 
@@ -33,6 +35,9 @@ export interface Engine extends EngineApi {
   reports: Omit<Reports, 'save'>;
   settings: Preference<LoadSettings>;
   idleMinutes: Preference<number | null>;
+  states: States;
+  /** Has the model read this if it is loaded and nothing else is at work. It replaces the one before; null only stops. */
+  readAhead(coming: (ComingPrompt & { path: string }) | null): void;
   /** Measures this computer's memory bandwidth for the expected speeds, once in each of the first launches. */
   calibrate(signal?: AbortSignal): Promise<void>;
   tune(model: ModelChoice, report: (result: TuneResult) => void, signal?: AbortSignal): Promise<void>;
@@ -52,6 +57,7 @@ export function createEngine(core: Core): Engine {
   const settings = preference(core.db, 'engine.settings', loadSettingsSchema, {});
   const idleMinutes = preference(core.db, 'engine.idleMinutes', z.number().nullable(), null);
   const scheduler = new Scheduler(resources, { load: settings.get, idleMinutes: idleMinutes.get });
+  const states = createStates(core, scheduler);
   const closing = new AbortController();
   let probed: { atMs: number; backend: string | undefined; hardware: Promise<Hardware> } | undefined;
 
@@ -96,6 +102,8 @@ export function createEngine(core: Core): Engine {
     reports: resources.reports,
     settings: telling(settings),
     idleMinutes: telling(idleMinutes),
+    states,
+    readAhead: (coming) => scheduler.readAhead(coming),
     calibrate,
     unload: (path) => scheduler.unload(({ spec }) => path === undefined || spec.path === path),
     leave: (path) => scheduler.leave(path),
@@ -104,7 +112,11 @@ export function createEngine(core: Core): Engine {
       const answer = new AnswerJob(request, options?.onEvent);
       try {
         const borrowing = { ...options, onEvent: answer.hear, accept: requireChatModel };
-        return await scheduler.borrow(model, borrowing, (runner, job) => answer.run(runner, job));
+        return await scheduler.borrow(model, borrowing, async (runner, job) => {
+          if (options?.owner === undefined) return answer.run(runner, job);
+          const owner = await states.owner(options.owner);
+          return answer.run(runner, job, owner).finally(() => states.release(owner));
+        });
       } catch (error) {
         if (error instanceof HeadroomError && error.cause === 'cancelled') return answer.summary();
         throw error;
@@ -150,7 +162,7 @@ export function createEngine(core: Core): Engine {
         }),
       ),
 
-    checkAnswer: (model, request, options) => checkAnswer(scheduler, model, request, options),
+    checkAnswer: (model, request, options) => checkAnswer(scheduler, states, model, request, options),
 
     tune: (model, report, signal) =>
       scheduler.borrow(model, { signal, isUrgent: true, accept: requireChatModel }, (runner, job) =>
@@ -171,9 +183,10 @@ export function createEngine(core: Core): Engine {
       scheduler.retireUnless(suitsAfterWaking);
     },
 
-    close() {
+    async close() {
       closing.abort();
-      return scheduler.close();
+      await scheduler.close();
+      await states.settle();
     },
   };
 }

@@ -12,12 +12,13 @@ import { sum } from '../planner/numbers.ts';
 import type { ModelChoice } from './engine-api.ts';
 import { byPriority } from './policy/admission.ts';
 import { type Claim, lastJobToStart, mustGiveWay } from './policy/claims.ts';
-import type { Occupant } from './policy/room.ts';
+import { type Occupant, stateBytesOf } from './policy/room.ts';
 import { chooseToUnload, guardRules } from './policy/shortage.ts';
 import { cancelled } from './process/watched-host.ts';
 import type { Resources } from './resources.ts';
 import type { Job } from './runner/job.ts';
 import type { ModelSpec } from './runner/planning.ts';
+import type { ComingPrompt } from './runner/read-ahead.ts';
 import { Runner } from './runner/runner.ts';
 
 export const MAX_WAITING = 32;
@@ -72,6 +73,8 @@ export class Scheduler {
   #isAwake = false;
   #idleTimer: NodeJS.Timeout | undefined;
   #isClosed = false;
+  /** What to read ahead, once its model is loaded and no model has work. */
+  #coming: (ComingPrompt & { path: string }) | null = null;
 
   readonly subscribe = this.#changes.subscribe;
 
@@ -121,6 +124,13 @@ export class Scheduler {
   /** Runs a measurement that a model at work would spoil, ahead of any load. It is skipped while there is such work. */
   async whileIdle(measure: () => Promise<void>): Promise<void> {
     if (this.runners.every(({ jobs }) => jobs.length === 0)) await this.#loads.add(measure);
+  }
+
+  /** Takes the place of the one before, which stops. */
+  readAhead(coming: (ComingPrompt & { path: string }) | null): void {
+    this.#coming = coming;
+    for (const runner of this.runners) runner.stopReadingAhead();
+    this.#wake();
   }
 
   /** Cancels the jobs of the models that match, and frees them. */
@@ -229,6 +239,7 @@ export class Scheduler {
 
   #dispatch(): void {
     this.#unloadUnused();
+    this.#readAheadIfIdle();
     const claimants = this.#entries.filter((entry) => this.#wantsLoad(entry)).sort(byFirstJob);
     for (const entry of claimants) this.#pressClaim(entry);
     for (const { id, runner } of this.#entries) {
@@ -239,6 +250,16 @@ export class Scheduler {
     if (this.#loads.pending > 0 || this.runners.some(({ state }) => state.kind === 'stopping')) return;
     const next = claimants.find((entry) => this.#inTheWayOf(entry).length === 0);
     if (next) void this.#loads.add(() => this.#load(next));
+  }
+
+  /** Any other work ends it, since even another model's would share the processor with it. */
+  #readAheadIfIdle(): void {
+    const { runners } = this;
+    if (runners.some((runner) => runner.isAtWork)) for (const runner of runners) runner.stopReadingAhead();
+    const coming = this.#coming;
+    if (!coming || this.#loads.pending > 0 || runners.some(({ jobs }) => jobs.length > 0)) return;
+    const entry = this.#entries.findLast(({ runner, isRetired }) => !isRetired && runner.spec.path === coming.path);
+    if (entry?.runner.readAhead(coming)) this.#coming = null;
   }
 
   #wantsLoad({ runner }: Entry): boolean {
@@ -276,7 +297,8 @@ export class Scheduler {
     return this.#entries.flatMap(({ id, usedAtMs, runner: { planned, jobs, spec } }) => {
       if (!planned) return [];
       const work = jobs.some((job) => job.isUrgent) ? 'window' : jobs.length > 0 ? 'other' : 'none';
-      const spareBytes = planned.input.hardware.ramAvailableBytes - planned.plan.predicted.unreclaimableRamBytes;
+      const takenBytes = planned.plan.predicted.unreclaimableRamBytes + stateBytesOf(planned.plan);
+      const spareBytes = planned.input.hardware.ramAvailableBytes - takenBytes;
       return { id, plan: planned.plan, isEmbedding: spec.file.kind === 'embedding', work, usedAtMs, spareBytes };
     });
   }
@@ -289,8 +311,9 @@ export class Scheduler {
   /** All processes report a shortage here, so that one shortage costs one model. */
   #relieve(id: number): boolean {
     const occupants = this.#occupants();
-    const isPending = this.runners.some(({ state }) => state.kind === 'stopping');
-    if (isPending) this.#relievedAtMs = Date.now();
+    const stopping = this.runners.filter(({ state }) => state.kind === 'stopping');
+    for (const runner of stopping) runner.unloadAtOnce();
+    if (stopping.length > 0) this.#relievedAtMs = Date.now();
     if (Date.now() - this.#relievedAtMs < RELIEF_MS) return true;
 
     const isLoaded = (each: Occupant): boolean => this.#runnerWith(each.id)?.state.kind === 'loaded';
@@ -300,7 +323,7 @@ export class Scheduler {
       occupants.filter((each) => each.id !== id && isLoaded(each)),
     );
     if (occupants.length > 1) this.#relievedAtMs = Date.now();
-    if (chosen) this.#runnerWith(chosen.id)?.unload();
+    if (chosen) this.#runnerWith(chosen.id)?.unloadAtOnce();
     return chosen !== undefined;
   }
 

@@ -35,6 +35,7 @@ export async function start(home: string): Promise<void> {
   await pageIsDrawn;
   services.selection.restore();
   void services.apiSwitch.resume();
+  void services.engine.states.eraseOrphans(services.chats.isStored);
   powerMonitor.on('resume', () => services.engine.wake());
   flushCompileCache();
 }

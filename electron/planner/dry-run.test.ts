@@ -3,6 +3,7 @@ import { onCpu, startModelProcess } from '../../e2e/support/model-process.ts';
 import { computer, planInput, planOf } from '../../e2e/support/planning.ts';
 import { shapeModel } from '../../e2e/support/shapes.ts';
 import { correctCosts, isMeasured } from './corrections.ts';
+import { withoutStateBytes } from './states.ts';
 
 test.for(['llama-thin', 'gemma4-e4b-thin', 'granite-hybrid-thin'] as const)(
   'the engine’s cache for four slots of %s is as planned, so one dry run is enough',
@@ -17,7 +18,7 @@ test.for(['llama-thin', 'gemma4-e4b-thin', 'granite-hybrid-thin'] as const)(
     expect(plan.load.slots).toBe(4);
     expect(measured.ram.contextBytes).toBe(plan.estimate.ram.contextBytes);
     const costs = correctCosts(input.costs, plan, measured);
-    expect(planOf({ ...input, costs }).load).toEqual(plan.load);
+    expect(withoutStateBytes(planOf({ ...input, costs }).load)).toEqual(withoutStateBytes(plan.load));
     expect(isMeasured(costs, plan)).toBe(true);
   },
 );

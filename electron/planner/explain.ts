@@ -1,11 +1,12 @@
 import { MAX_SLOTS } from '../../native/protocol/load.ts';
 import { wantedContextSize } from './context.ts';
-import { hasServingCore, type Setup } from './footprint.ts';
+import { adaptsThreads, hasServingCore, type Setup } from './footprint.ts';
 import { sum } from './numbers.ts';
 import { placesTensors } from './placement.ts';
 import type { Reason, ReasonOf } from './reasons.ts';
 import { type Candidate, USUAL_BATCH_SIZE } from './search.ts';
 import { splitInputLimit, splitInputsNeeded } from './split-inputs.ts';
+import { stateBytes } from './states.ts';
 import { gpuTargets, sharesSystemMemory } from './targets.ts';
 import type { PlanInput } from './types.ts';
 
@@ -121,6 +122,7 @@ function inputReasons({ settings: { vramMiB, ramMiB }, restrictions, costs, tuni
 
 export function reasonsFor(candidate: Candidate, threads: ReasonOf<'threads'>): Reason[] {
   const missingBytes = candidate.missingRamBytes;
+  const keptBytes = stateBytes(candidate);
   return [
     ...when(missingBytes > 0, { code: 'forced', missingBytes }),
     ...deviceReasons(candidate),
@@ -128,7 +130,9 @@ export function reasonsFor(candidate: Candidate, threads: ReasonOf<'threads'>): 
     ...splitReasons(candidate),
     ...gpuMemoryReasons(candidate),
     ...loadReasons(candidate),
+    ...when(keptBytes > 0, { code: 'states', bytes: keptBytes }),
     threads,
+    ...when(threads.threads > 1 && adaptsThreads(candidate.setup), { code: 'adapts-threads' }),
     ...inputReasons(candidate.setup.input),
   ];
 }

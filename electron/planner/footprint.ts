@@ -48,6 +48,8 @@ const limitsOutputs = ({ input }: Setup): boolean => input.engine.features.inclu
 
 export const hasServingCore = ({ input }: Setup): boolean => input.engine.features.includes('serving-core');
 
+export const adaptsThreads = (setup: Setup): boolean => hasServingCore(setup) && !setup.input.settings.threads;
+
 export function footprintOf(setup: Setup, layout: Layout): Footprint {
   const { model, target, sizing } = setup;
   const estimate = estimateBuffers(model, sizing, layout, limitsOutputs(setup));

@@ -162,7 +162,7 @@ test('a GPU never makes a model that runs on the CPU too big', () => {
   fc.assert(property, { ...RUNS, numRuns: 60 });
 });
 
-test('slots never change a lone user’s plan', () => {
+test('slots and states never change a lone user’s plan', () => {
   const features = PATCHED_ENGINE.features.filter((feature) => feature !== 'serving-core');
   // The first slot's checkpoint counts too, so only a model without any has the same RAM to plan with.
   const inputs = anything.map((input): PlanInput => {
@@ -179,6 +179,9 @@ test('slots never change a lone user’s plan', () => {
   });
   forEveryPlan(inputs, (plan, input) => {
     const { load, engineBackend } = planOf({ ...input, engine: { ...PATCHED_ENGINE, features } });
-    expect([{ ...plan.load, slots: 1 }, plan.engineBackend]).toEqual([load, engineBackend]);
+    expect([{ ...plan.load, slots: 1, adaptsThreads: false, stateBytes: 0 }, plan.engineBackend]).toEqual([
+      load,
+      engineBackend,
+    ]);
   });
 });

@@ -2,6 +2,7 @@ import type { MemoryUse } from '../../native/protocol/load.ts';
 import { totalBytes } from './buffers.ts';
 import { CONTEXT_STEP, contextLimit } from './context.ts';
 import { reasonsFor } from './explain.ts';
+import { adaptsThreads } from './footprint.ts';
 import { tensorPatterns, unpackModel } from './layout.ts';
 import { sum } from './numbers.ts';
 import type { ReasonOf } from './reasons.ts';
@@ -10,6 +11,7 @@ import { type Candidate, fits, ramCeilingBytes, search } from './search.ts';
 import { withMostSlots } from './slots.ts';
 import { tokenSeconds, trafficOf } from './speed.ts';
 import { splitInputLimit, splitInputsNeeded } from './split-inputs.ts';
+import { stateBytes } from './states.ts';
 import { gpuTargets, sharesSystemMemory, vramCeilingBytes } from './targets.ts';
 import type { Plan, PlanInput, PlanResult } from './types.ts';
 
@@ -24,10 +26,9 @@ function chooseThreads({ setup: { input, target }, layout }: Candidate): ReasonO
   return { code: 'threads', why: 'cores', threads: cores - Math.floor(cores / 8) };
 }
 
-function loadOptions(
-  { setup: { input, model, target, sizing }, layout, load }: Candidate,
-  threads: number,
-): Plan['load'] {
+function loadOptions(candidate: Candidate, threads: number): Plan['load'] {
+  const { setup, layout, load } = candidate;
+  const { input, model, target, sizing } = setup;
   const layerCounts = layout.spans.map(({ start, end }) => end - start);
   return {
     devices: target.cards.map(({ gpu }, card) => ({ index: gpu.index, share: layerCounts[card] ?? 0 })),
@@ -35,6 +36,8 @@ function loadOptions(
     tensorsInRam: tensorPatterns(layout.inRam),
     ...sizing,
     threads,
+    adaptsThreads: adaptsThreads(setup),
+    stateBytes: stateBytes(candidate),
     ...load,
     drafting: input.engine.features.includes('drafting') && !input.restrictions.noDrafting && !model.isEmbedding,
   };

@@ -19,6 +19,8 @@ export type Reason =
   | { code: 'slots'; why: 'most' | 'memory' | 'engine'; slots: number }
   | { code: 'batch'; why: 'usual' | 'larger' | 'smaller' | 'whole-text'; tokens: number }
   | { code: 'threads'; why: 'chosen' | 'tuned' | 'cores' | 'gpu-works'; threads: number }
+  | { code: 'adapts-threads' }
+  | { code: 'states'; bytes: number }
   | { code: 'load'; way: 'copied' | 'mapped' | 'mapped-for-gpu' }
   | { code: 'lazy-tensors'; bytes: number }
   | { code: 'quantized-cache' }

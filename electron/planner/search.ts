@@ -55,15 +55,15 @@ function ramReserveBytes({ hardware }: PlanInput): number {
   return Math.min(hardware.ramAvailableBytes / 10, 512 * MIB);
 }
 
-function missingRamBytes(setup: Setup, ram: RamUse): number {
+/** What is left under the nearest limit. Negative where the plan is past one. */
+export function spareRamBytes(setup: Setup, ram: RamUse): number {
   const { input } = setup;
   const { ramAvailableBytes } = input.hardware;
-  return Math.max(
-    worstPeakBytes(setup, ram) - ramCeilingBytes(input),
-    ram.unreclaimableBytes - (input.restrictions.maxRamBytes ?? Infinity),
-    ram.workingBytes - ramAvailableBytes,
-    ram.unreclaimableBytes - (ramAvailableBytes - ramReserveBytes(input)),
-    0,
+  return Math.min(
+    ramCeilingBytes(input) - worstPeakBytes(setup, ram),
+    (input.restrictions.maxRamBytes ?? Infinity) - ram.unreclaimableBytes,
+    ramAvailableBytes - ram.workingBytes,
+    ramAvailableBytes - ramReserveBytes(input) - ram.unreclaimableBytes,
   );
 }
 
@@ -75,7 +75,7 @@ export function candidateOf(setup: Setup, layout: Layout, footprint: Footprint, 
     load,
     footprint,
     ram,
-    missingRamBytes: missingRamBytes(setup, ram),
+    missingRamBytes: Math.max(-spareRamBytes(setup, ram), 0),
     missingVramBytes: Math.max(sum(footprint.cardBytes) - vramCeilingBytes(setup.input), 0),
   };
 }

@@ -6,6 +6,7 @@ import type { Plan, PlanInput } from './types.ts';
 import { viewPlan } from './view.ts';
 
 const reasonsOf = (plan: Plan) => viewPlan(plan).reasons.join('\n');
+const placed = ({ load: { adaptsThreads: _adapts, stateBytes: _bytes, ...load } }: Plan) => load;
 const alone = (input: PlanInput) =>
   planOf({
     ...input,
@@ -48,12 +49,12 @@ test('each slot of a hybrid model takes a recurrent state, and a checkpoint of i
 
 test.each(['vramMiB', 'ramMiB'] as const)('slots go one by one as %s falls, before the placement changes', (limit) => {
   const roomy = planInput('gemma4-e4b', computer(32, limit === 'vramMiB' ? [card(8)] : []));
-  const { load, predicted } = planOf(roomy);
+  const [load, { predicted }] = [placed(planOf(roomy)), planOf(roomy)];
   const startMiB = Math.ceil((limit === 'vramMiB' ? predicted.vramBytes : predicted.ramBytes * 1.02) / MIB);
   const plans = Array.from({ length: 30 }, (_, step) =>
     planOf({ ...roomy, settings: { [limit]: startMiB - 8 * step } }),
   );
-  const unchanged = plans.filter((plan) => JSON.stringify({ ...plan.load, slots: 4 }) === JSON.stringify(load));
+  const unchanged = plans.filter((plan) => JSON.stringify({ ...placed(plan), slots: 4 }) === JSON.stringify(load));
   expect([...new Set(unchanged.map((plan) => plan.load.slots))]).toEqual([4, 3, 2, 1]);
   expect(reasonsOf(unchanged.at(-1) as Plan)).toContain('one at a time, because more would take memory');
 });
@@ -87,7 +88,7 @@ test.each([1, 2, 2.8, 3.5, 8])('slots add no dry run and move no weight, with %d
   const input = planInput('gemma4-e4b', computer(32, [card(freeGiB)]));
   const [shared, lone] = [settle(input, planOf, 0), settle(input, alone, 0)];
   expect(shared.dryRuns).toBe(lone.dryRuns);
-  expect({ ...shared.plan.load, slots: 1 }).toEqual(lone.plan.load);
+  expect({ ...placed(shared.plan), slots: 1 }).toEqual(placed(lone.plan));
 });
 
 test.each([
@@ -97,6 +98,6 @@ test.each([
 ])('slots that the formulas take to be free are measured: %d MiB get %d', (vramMiB, slots) => {
   const input = planInput('llama-8b', computer(32, [card(12)]), { settings: { vramMiB } });
   const { plan, unknownBytes } = settle(input, planOf, 150);
-  expect(plan.load).toEqual({ ...settle(input, alone, 150).plan.load, slots });
+  expect(placed(plan)).toEqual({ ...placed(settle(input, alone, 150).plan), slots });
   expect(alone(input).predicted.vramBytes + unknownBytes).toBeLessThanOrEqual(vramMiB * MIB);
 });

@@ -65,6 +65,8 @@ export interface Plan {
   sharesSystemMemory: boolean;
   /** Null until the bandwidth has been measured. */
   expectedTokensPerSecond: number | null;
+  /** What answers under a like plan have shown. It is told in place of the expected speed. */
+  measuredTokensPerSecond?: number;
   /** Whether it was made only because of `force`. */
   forced: boolean;
   reasons: Reason[];

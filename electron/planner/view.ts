@@ -29,7 +29,8 @@ export function viewPlan(plan: Plan): PlanView {
     splitInputs: plan.splitInputs,
     predicted: inMebibytes(plan.predicted),
     available: inMebibytes(plan.available),
-    expectedTokensPerSecond: plan.expectedTokensPerSecond,
+    expectedTokensPerSecond: plan.measuredTokensPerSecond ?? plan.expectedTokensPerSecond,
+    isSpeedMeasured: plan.measuredTokensPerSecond !== undefined,
     reasons: plan.reasons.map(describeReason),
   };
 }

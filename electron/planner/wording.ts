@@ -113,6 +113,10 @@ export function describeReason(reason: Reason): string {
       return `Prompts are read ${counted(reason.tokens, 'token')} at a time${BATCH_REASONS[reason.why]}.`;
     case 'threads':
       return `The CPU uses ${counted(reason.threads, 'thread')}, ${THREAD_REASONS[reason.why]}.`;
+    case 'adapts-threads':
+      return 'It uses fewer threads while other programs need the processor.';
+    case 'states':
+      return `Up to ${formatBytes(reason.bytes)} of spare RAM remembers earlier chats, so that they needn’t be read again.`;
     case 'load':
       return LOAD_WAYS[reason.way];
     case 'lazy-tensors':

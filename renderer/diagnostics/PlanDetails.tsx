@@ -64,7 +64,8 @@ function PlanHeading({ plan }: { plan: PlanView }) {
   const facts = [
     plan.mode !== 'cpu' && BACKEND_NAMES[plan.backend],
     `Context of ${plan.contextSize.toLocaleString()} tokens`,
-    plan.expectedTokensPerSecond !== null && `About ${formatSpeed(plan.expectedTokensPerSecond)} expected`,
+    plan.expectedTokensPerSecond !== null &&
+      `About ${formatSpeed(plan.expectedTokensPerSecond)} ${plan.isSpeedMeasured ? 'in recent answers' : 'expected'}`,
   ];
   return (
     <div>

@@ -10,6 +10,7 @@ import { TextField } from '../ui/TextField.tsx';
 /** Where the server listens, and who may call it. */
 export function ApiAccess({ settings }: { settings: ApiSettings }) {
   const networkTitle = 'Let other computers connect';
+  const keepTitle = 'Remember programs’ prompts on disk';
   return (
     <>
       <Row title="Port">
@@ -34,6 +35,17 @@ export function ApiAccess({ settings }: { settings: ApiSettings }) {
           label={networkTitle}
           isSelected={settings.onNetwork}
           onChange={(onNetwork) => rpc.serving.changeApi({ onNetwork })}
+        />
+      </Row>
+      <Row
+        title={keepTitle}
+        description="Long prompts then needn’t be read again after a restart. Turning this off removes them."
+      >
+        <Switch
+          hideLabel
+          label={keepTitle}
+          isSelected={settings.keepsPrompts ?? false}
+          onChange={(keepsPrompts) => rpc.serving.changeApi({ keepsPrompts })}
         />
       </Row>
       <AllowedOrigins key={settings.origins.join()} saved={settings.origins.join(', ')} />

@@ -7,6 +7,7 @@ import { Card, Page, Row, Section } from '../ui/Page.tsx';
 import { appearance, changeAppearance } from './appearance.ts';
 import { ChoiceRow } from './ChoiceRow.tsx';
 import { EngineSettings } from './EngineSettings.tsx';
+import { StateSettings } from './StateSettings.tsx';
 
 const THEMES = [
   { id: 'system', label: 'Same as the system' },
@@ -27,6 +28,7 @@ export function SettingsPage() {
       <AppearanceSettings />
       <EngineSettings />
       <HistorySettings />
+      <StateSettings />
       <ServingSettings />
       <PastCrashes />
     </Page>

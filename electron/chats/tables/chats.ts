@@ -34,7 +34,10 @@ export interface ChatTable {
   /** Moves the chat up the list, never down. */
   touch(id: string, atMs: number): void;
   markDeleted(id: string, atMs: number | null): void;
-  eraseDeleted(beforeMs: number): void;
+  /** Gives their ids. */
+  eraseDeleted(beforeMs: number): string[];
+  /** Also while it is deleted and can be brought back. */
+  isStored(id: string): boolean;
 }
 
 type Row = Omit<StoredChat, 'pinned' | 'settings'> & { pinned: number; settings: string };
@@ -94,6 +97,11 @@ export function chatTable(db: DatabaseSync): ChatTable {
     show: (id, messageId) => update(id, 'shown_message_id = ?', messageId),
     touch: (id, atMs) => update(id, 'updated_at_ms = max(updated_at_ms, ?)', atMs),
     markDeleted: (id, atMs) => update(id, 'deleted_at_ms = ?', atMs),
-    eraseDeleted: (beforeMs) => void db.prepare('DELETE FROM chats WHERE deleted_at_ms <= ?').run(beforeMs),
+    eraseDeleted: (beforeMs) =>
+      db
+        .prepare('DELETE FROM chats WHERE deleted_at_ms <= ? RETURNING id')
+        .all(beforeMs)
+        .map(({ id }) => String(id)),
+    isStored: (id) => db.prepare('SELECT 1 FROM chats WHERE id = ?').get(id) !== undefined,
   };
 }

@@ -6,6 +6,7 @@ import { type OfferedModel, offerModels } from '../../api/offered-models.ts';
 import { toOrigin } from '../../api/origins.ts';
 import type { AnswerEvent } from '../../contract/answer.ts';
 import { apiSettingsSchema, DEFAULT_API_PORT } from '../../contract/serving.ts';
+import { API_OWNERS } from '../../engine/states.ts';
 import { requireChatModel } from '../../models/gguf/kind.ts';
 import { inspectModelFile } from '../../models/gguf/model-file.ts';
 import { tellCrash, withNotices } from '../engine-events.ts';
@@ -16,6 +17,7 @@ interface ServeFlags extends LoadFlags {
   port: number;
   host: string;
   allowOrigin?: string[];
+  keepPrompts?: boolean;
 }
 
 export function serveCommand(program: Command, session: Session): void {
@@ -30,7 +32,8 @@ export function serveCommand(program: Command, session: Session): void {
       DEFAULT_API_PORT,
     )
     .option('--host <ADDRESS>', 'where to listen; 0.0.0.0 lets other computers in', host, '127.0.0.1')
-    .option('--allow-origin <ORIGIN>', 'a web page that may call the API; repeat it for more', addOrigin);
+    .option('--allow-origin <ORIGIN>', 'a web page that may call the API; repeat it for more', addOrigin)
+    .option('--keep-prompts', 'keep what the model has read on disk, so that a restart needn’t read it again');
   withLoadFlags(command).action((model: string | undefined, flags: ServeFlags) =>
     withNotices(session, () => serve(session, model, flags)),
   );
@@ -54,6 +57,8 @@ async function serve(session: Session, model: string | undefined, flags: ServeFl
   const { signal } = session;
   const first = model === undefined ? undefined : await findModel(session, model);
   const load = loadChoices(flags);
+  const owner = flags.keepPrompts ? API_OWNERS.serve : undefined;
+  if (!owner) await engine.states.erase(API_OWNERS.serve).catch(() => {});
   const key = (): string => core.env.HEADROOM_API_KEY?.trim() || apiKey(core).get();
   // Every request that a crash interrupts hears the same event.
   const printed = new WeakSet<AnswerEvent>();
@@ -70,7 +75,7 @@ async function serve(session: Session, model: string | undefined, flags: ServeFl
 
   const { startServer } = await import('../../api/server.ts');
   const access = { host: flags.host, port: flags.port, origins: flags.allowOrigin ?? [], key };
-  const server = await startServer({ ...access, engine, models: offerModels(models, first), load, onEvent });
+  const server = await startServer({ ...access, engine, models: offerModels(models, first), load, owner, onEvent });
   const { url, networkUrls } = server;
   session.print(
     { type: 'listening', url, key: key(), networkUrls, model: first?.name },

@@ -1,4 +1,4 @@
-import type { HostAnswer, HostEvent, Written } from '../../../native/protocol/calls.ts';
+import type { HostAnswer, HostEvent, StateOwner, Written } from '../../../native/protocol/calls.ts';
 import { type AnswerEvent, type AnswerRequest, type AnswerSummary, appendPart } from '../../contract/answer.ts';
 import { MIB } from '../../contract/units.ts';
 import { viewPlan } from '../../planner/view.ts';
@@ -8,7 +8,7 @@ import type { Attempt, Task } from '../runner/tasks.ts';
 import { sizePrompt, tokensNeeded } from './prompt-size.ts';
 
 /** Fewer tokens say more about the first graph than about the speed. */
-const LEAST_TOKENS_FOR_SPEED = 48;
+const LEAST_TOKENS_FOR_SPEED = 16;
 
 /** What an answer needs before it can go on. */
 type Wait = Pick<Task<unknown>, 'slots'> & { contextSize: number };
@@ -18,6 +18,7 @@ export class AnswerJob {
   readonly #request: AnswerRequest;
   readonly #onEvent: (event: AnswerEvent) => void;
   readonly #written: Written = { tokens: [], parts: [] };
+  #owner: StateOwner | undefined;
   /** An upper bound, until the model process has told. */
   #promptBound = 0;
   #promptTokens = 0;
@@ -36,7 +37,8 @@ export class AnswerJob {
     this.#onEvent(event);
   };
 
-  async run(runner: Runner, job: Job): Promise<AnswerSummary> {
+  async run(runner: Runner, job: Job, owner?: StateOwner): Promise<AnswerSummary> {
+    this.#owner = owner;
     const tokens = (): number => tokensNeeded(this.#request, this.#promptBound, this.#written.tokens.length);
     this.#promptBound = await sizePrompt(runner, job, this.#request);
     let next: Wait | AnswerSummary = { slots: 'one', contextSize: 0 };
@@ -68,8 +70,9 @@ export class AnswerJob {
     const { canGrow } = model;
     const startedAtMs = Date.now();
     const tokensBefore = this.#written.tokens.length;
+    const attempt = { owner: this.#owner, written: this.#written, canGrow, isUrgent: job.isUrgent };
     const answer: HostAnswer = await call(
-      (calls) => calls.answer(job.id, this.#request, { written: this.#written, canGrow, isUrgent: job.isUrgent }),
+      (calls) => calls.answer(job.id, this.#request, attempt),
       this.#listener(runner, job),
     );
     this.#peakResidentBytes = Math.max(this.#peakResidentBytes, model.host.peakResidentBytes());

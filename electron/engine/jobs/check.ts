@@ -7,6 +7,7 @@ import type { Job } from '../runner/job.ts';
 import type { Runner } from '../runner/runner.ts';
 import type { Attempt } from '../runner/tasks.ts';
 import type { Scheduler } from '../scheduler.ts';
+import type { States } from '../states.ts';
 import { sizePrompt, tokensNeeded } from './prompt-size.ts';
 
 /** Rounding moves a little probability between likely tokens. A bad kernel picks other tokens altogether. */
@@ -22,6 +23,7 @@ export function agree(a: NextTokens, b: NextTokens): boolean {
 /** Treats a GPU that disagrees with the CPU as a crash, so the remedy ladder runs until they agree. */
 export function checkAnswer(
   scheduler: Scheduler,
+  states: States,
   model: ModelChoice,
   request: AnswerRequest,
   { signal, onEvent }: AnswerOptions = {},
@@ -64,6 +66,8 @@ export function checkAnswer(
       async run(attempt) {
         if (agree(expected, await nextTokens(job, attempt))) return;
         disagreed = true;
+        // Whatever this GPU has read may be wrong too.
+        await states.eraseModel(runner.spec.file.fingerprint);
         throw await attempt.model.host.condemn('wrong-output');
       },
     });

@@ -94,7 +94,7 @@ describe('a shortage of memory', () => {
   });
 
   it('is judged by the tightest plan, and by what the others leave of the ceiling', () => {
-    const plan = { predicted: { ramBytes: 300 * MIB }, forced: false };
+    const plan = { predicted: { ramBytes: 280 * MIB }, load: { stateBytes: 20 * MIB }, forced: false };
     const both = [occupant(1, 'other', { plan, spareBytes: GIB }), occupant(2, 'none', { plan, spareBytes: MIB })];
     expect(guardRules(1, 1000, both)).toEqual({ ceilingBytes: 700 * MIB, plannedSpareBytes: MIB, forced: false });
   });

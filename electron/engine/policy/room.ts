@@ -29,6 +29,12 @@ export interface Room {
   inputAlone: PlanInput;
 }
 
+/** It is taken only as states come, so no reading shows all of it. */
+export const stateBytesOf = ({ load }: Plan): number => load.stateBytes ?? 0;
+
+/** What a model takes of the user's ceiling. */
+export const mostRamBytes = (plan: Plan): number => plan.predicted.ramBytes + stateBytesOf(plan);
+
 const WORK_RANK = { none: 0, other: 1, window: 2 };
 
 /** Idle before busy, embedding before chat models, and then the least recently used. */
@@ -82,7 +88,8 @@ function inputWithout(probed: PlanInput, occupants: Occupant[], leaving: Occupan
   const total = (plans: Plan[], bytes: (plan: Plan) => number): number => sum(plans.map(bytes));
   // Windows counts mapped pages as taken; elsewhere they count as available, although their model needs them.
   const ramChangeBytes =
-    total(gone, (plan) => plan.predicted.unreclaimableRamBytes) +
+    total(gone, (plan) => plan.predicted.unreclaimableRamBytes) -
+    total(kept, stateBytesOf) +
     (hardware.platform === 'win32' ? total(gone, mappedBytes) : -total(kept, mappedBytes));
 
   function gpuLeft(gpu: Gpu): Gpu {
@@ -102,7 +109,7 @@ function inputWithout(probed: PlanInput, occupants: Occupant[], leaving: Occupan
     },
     settings: {
       ...settings,
-      ramMiB: ceilingLeft(settings.ramMiB, (plan) => plan.predicted.ramBytes),
+      ramMiB: ceilingLeft(settings.ramMiB, mostRamBytes),
       vramMiB: ceilingLeft(settings.vramMiB, (plan) => plan.predicted.vramBytes),
     },
   };

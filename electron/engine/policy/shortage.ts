@@ -1,13 +1,13 @@
 import { MIB } from '../../contract/units.ts';
 import { sum } from '../../planner/numbers.ts';
 import type { GuardRules } from '../process/guard.ts';
-import { inLeavingOrder, type Occupant } from './room.ts';
+import { inLeavingOrder, mostRamBytes, type Occupant } from './room.ts';
 
 /** One process gets what the others leave of the ceiling, and the tightest plan says how little may be available. */
 export function guardRules(id: number, ceilingMiB: number | undefined, occupants: Occupant[]): GuardRules {
   const others = occupants.filter((each) => each.id !== id);
   return {
-    ceilingBytes: ceilingMiB && ceilingMiB * MIB - sum(others.map(({ plan }) => plan.predicted.ramBytes)),
+    ceilingBytes: ceilingMiB && ceilingMiB * MIB - sum(others.map(({ plan }) => mostRamBytes(plan))),
     plannedSpareBytes: Math.min(...occupants.map(({ spareBytes }) => spareBytes)),
     forced: occupants.some(({ plan }) => plan.forced),
   };

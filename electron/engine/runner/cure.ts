@@ -3,6 +3,7 @@ import type { LoadSettings } from '../../contract/plan.ts';
 import { MIB } from '../../contract/units.ts';
 import type { Restrictions } from '../../planner/restrictions.ts';
 import type { Plan } from '../../planner/types.ts';
+import { mostRamBytes } from '../policy/room.ts';
 import type { Crash } from '../process/watched-host.ts';
 import type { Cure } from '../stored/learned.ts';
 
@@ -18,7 +19,7 @@ export interface Remedy {
  */
 export function wasCrowdedOut({ facts, memory }: Crash, plan: Plan | undefined): boolean {
   if (facts.observed !== 'stopped-by-memory-guard' || plan?.sharesSystemMemory) return false;
-  return memory.every(({ residentMiB }) => residentMiB * MIB <= (plan?.predicted.ramBytes ?? Infinity));
+  return !plan || memory.every(({ residentMiB }) => residentMiB * MIB <= mostRamBytes(plan));
 }
 
 /** Adds only what the remedy changed, since the restrictions around it may hold passing ones too. */

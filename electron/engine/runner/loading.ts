@@ -1,3 +1,4 @@
+import type { StateSource } from '../../../native/protocol/load.ts';
 import type { CrashFacts } from '../../contract/crashes.ts';
 import type { ModelTraits } from '../../contract/engine.ts';
 import type { ModelFile } from '../../models/gguf/header.ts';
@@ -20,12 +21,13 @@ export interface LoadedModel extends PlannedRoom {
 
 export async function loadModel(
   file: ModelFile,
+  states: StateSource,
   { host }: OpenHost,
   planned: PlannedRoom,
   { guard, signal, onProgress }: { guard: Guard; signal: AbortSignal; onProgress(ratio: number): void },
 ): Promise<LoadedModel> {
   const { plan } = planned;
-  const { traits, memory } = await host.call('load', (calls) => calls.load(loadOptions(file, plan)), {
+  const { traits, memory } = await host.call('load', (calls) => calls.load({ ...loadOptions(file, plan), ...states }), {
     guard,
     signal,
     onEvent: (event) => event.type === 'loading' && onProgress(event.ratio),

@@ -7,8 +7,10 @@ import type { ModelFile } from '../../models/gguf/header.ts';
 import { modelSource } from '../../models/gguf/model-source.ts';
 import { isMeasured } from '../../planner/corrections.ts';
 import { correctCosts, costsFromHeader } from '../../planner/costs.ts';
+import { withMeasuredSpeed } from '../../planner/measured-speed.ts';
 import { planModel } from '../../planner/plan.ts';
 import type { Restrictions } from '../../planner/restrictions.ts';
+import { withoutStateBytes } from '../../planner/states.ts';
 import type { Plan, PlanInput, Tuning } from '../../planner/types.ts';
 import { makeRoom, type Occupant, type Room } from '../policy/room.ts';
 import { type EngineChoice, openEngine, type OpenHost, realManifest } from '../process/open-engine.ts';
@@ -84,7 +86,7 @@ export async function planLoad(
 
   async function dryRun(plan: Plan): Promise<MemoryBreakdown> {
     const { host, choice } = await openFor(plan);
-    return measurements.findOrMeasure(['dry run', knowledge.scope, choice, plan.load], () =>
+    return measurements.findOrMeasure(['dry run', knowledge.scope, choice, withoutStateBytes(plan.load)], () =>
       host.call('load', (calls) => calls.measure(loadOptions(spec.file, plan)), { signal }),
     );
   }
@@ -109,7 +111,9 @@ export async function planLoad(
       input = { ...input, costs: correctCosts(input.costs, plan, await dryRun(plan)) };
     }
     const planned = choosePlan(request, { ...input, force: spec.force });
-    return { open: await openFor(planned.plan), planned };
+    const speeds = (knowledge.scope && resources.learned.recall(knowledge.scope, 'speeds')) ?? [];
+    const plan = withMeasuredSpeed(planned.plan, speeds);
+    return { open: await openFor(plan), planned: { ...planned, plan } };
   } catch (error) {
     await endProcesses();
     throw error;

@@ -4,10 +4,9 @@ import type { AnswerEvent } from '../../contract/answer.ts';
 import type { Cause, CrashAttempt, CrashReport, Diagnosis } from '../../contract/crashes.ts';
 import { HeadroomError } from '../../contract/errors.ts';
 import type { Hardware } from '../../contract/hardware.ts';
-import { formatBytes } from '../../contract/units.ts';
 import { planModel } from '../../planner/plan.ts';
 import type { Restrictions } from '../../planner/restrictions.ts';
-import { restrictionAfterSpill } from '../../planner/spill.ts';
+import { withoutStateBytes } from '../../planner/states.ts';
 import type { Plan, Tuning } from '../../planner/types.ts';
 import { viewPlan } from '../../planner/view.ts';
 import { diagnose } from '../../recovery/diagnose.ts';
@@ -28,6 +27,7 @@ const TOKENS_THAT_CLEAR: Partial<Record<Cause, number>> = {
 };
 /** A job that met this many crashes without getting further may be their cause. */
 const CRASHES_TO_ISOLATE = 2;
+const RESTARTING = 'Started the model again. It was only reading ahead, so nothing was changed.';
 const ISOLATING = 'Started the model again, and ran the interrupted requests one at a time.';
 
 /** The ladder ended. */
@@ -91,12 +91,17 @@ export class Recovery {
   }
 
   /** One step of the ladder, however many jobs the crash interrupted. */
-  async crashed(crash: Crash, interrupted: Job[], signal: AbortSignal): Promise<Verdict> {
+  async crashed(crash: Crash, interrupted: Job[] | 'read-ahead', signal: AbortSignal): Promise<Verdict> {
     const { facts, memory } = crash;
     const atMs = Date.now();
     const diagnosis = diagnose(facts);
-    for (const job of interrupted) this.#suspects.set(job, (this.#suspects.get(job) ?? 0) + 1);
-    const next = this.#choose(crash, diagnosis, await this.#hardwareAfter(diagnosis, signal), interrupted);
+    const jobs = interrupted === 'read-ahead' ? [] : interrupted;
+    for (const job of jobs) this.#suspects.set(job, (this.#suspects.get(job) ?? 0) + 1);
+    // No work would prove a remedy. If the fault is real, the question meets it too.
+    const next =
+      interrupted === 'read-ahead'
+        ? this.#unchanged('restart', RESTARTING)
+        : this.#choose(crash, diagnosis, await this.#hardwareAfter(diagnosis, signal), jobs);
     const action = next.kind === 'retry' ? next.action : null;
     const plan = this.#planned && viewPlan(this.#planned.plan);
     const { id, attempts } = this.#record({ atMs, facts, diagnosis, plan, action, memory });
@@ -136,14 +141,14 @@ export class Recovery {
     this.#abandon(isExplained ? { outcome: 'failed', lastWord: failure.message } : { outcome: 'cancelled' });
   }
 
-  /** A driver that pages a full GPU into RAM logs nothing; only the speed tells. The next plan leaves more room. */
-  spilled(plan: Plan): void {
-    const { maxVramBytes } = restrictionAfterSpill(plan);
-    const before = this.#knowledge.restrictions;
-    const after = { ...before, maxVramBytes };
-    const action = `Put at most ${formatBytes(maxVramBytes)} on the GPU, after it spilled into system memory.`;
-    this.#restrict(after);
-    this.#remember({ before, after, action });
+  /** Until the model is unloaded. Undefined lifts it. */
+  limitVram(maxVramBytes: number | undefined): void {
+    const { maxVramBytes: _earlier, ...others } = this.#knowledge.restrictions;
+    this.#restrict(maxVramBytes === undefined ? others : { ...others, maxVramBytes });
+  }
+
+  rememberVramLimit(maxVramBytes: number, action: string): void {
+    this.#remember({ before: {}, after: { maxVramBytes }, action });
   }
 
   tuned(tuning: Tuning): void {
@@ -153,7 +158,6 @@ export class Recovery {
   }
 
   #choose(crash: Crash, diagnosis: Diagnosis, hardware: Hardware | null, interrupted: Job[]): NextRemedy {
-    const { restrictions } = this.#knowledge;
     const isShared = interrupted.length > 1;
     if (!isShared || !interrupted.some((job) => this.mustRunAlone(job))) {
       const next = this.#climb(crash, diagnosis, hardware);
@@ -161,7 +165,11 @@ export class Recovery {
     }
     // One of them may be to blame, and the others must neither fail nor run slower for it.
     for (const job of interrupted) if (this.isSuspect(job)) this.#suspects.set(job, CRASHES_TO_ISOLATE);
-    return { kind: 'retry', remedy: 'one-at-a-time', restrictions, action: ISOLATING, remember: false };
+    return this.#unchanged('one-at-a-time', ISOLATING);
+  }
+
+  #unchanged(remedy: string, action: string): NextRemedy {
+    return { kind: 'retry', remedy, restrictions: this.#knowledge.restrictions, action, remember: false };
   }
 
   #climb({ facts }: Crash, diagnosis: Diagnosis, hardware: Hardware | null): NextRemedy {
@@ -241,6 +249,10 @@ export class Recovery {
 function givesAnotherPlan({ plan, input, inputAlone }: PlannedRoom, restrictions: Restrictions): boolean {
   const next = planModel({ ...input, restrictions });
   if (!next.fits) return planModel({ ...inputAlone, restrictions }).fits;
-  const asLoaded = ({ engineBackend, load, switches }: Plan): unknown => [engineBackend, load, switches];
+  const asLoaded = ({ engineBackend, load, switches }: Plan): unknown => [
+    engineBackend,
+    withoutStateBytes(load),
+    switches,
+  ];
   return !isDeepStrictEqual(asLoaded(next.plan), asLoaded(plan));
 }

@@ -4,21 +4,24 @@ import type { JobId, OpenedEngine } from '../../../native/protocol/calls.ts';
 import type { AnswerOptions } from '../../contract/answer.ts';
 import type { EngineState } from '../../contract/engine.ts';
 import { toFailure } from '../../contract/errors.ts';
-import { isSpill } from '../../planner/spill.ts';
 import type { Tuning } from '../../planner/types.ts';
 import { viewPlan } from '../../planner/view.ts';
 import { type Demand, mayStart, toSuspend } from '../policy/admission.ts';
 import type { Occupant } from '../policy/room.ts';
 import type { Guard } from '../process/guard.ts';
 import type { OpenHost } from '../process/open-engine.ts';
+import { saveStates } from '../process/save-states.ts';
 import { Crash } from '../process/watched-host.ts';
 import type { Resources } from '../resources.ts';
 import { loadMarker } from '../stored/load-marker.ts';
+import { stateFolder } from '../stored/state-folder.ts';
 import { ContextSize } from './context-size.ts';
 import type { Job } from './job.ts';
 import { type LoadedModel, loadModel, tookAppDown } from './loading.ts';
 import { type Knowledge, type ModelSpec, planLoad, type PlannedRoom } from './planning.ts';
+import { type ComingPrompt, ReadAhead } from './read-ahead.ts';
 import { GaveUp, Recovery } from './recovery.ts';
+import { SpeedNotes } from './speed-notes.ts';
 import { type RunnerState, viewState } from './state.ts';
 import { type QueuedTask, type Task, TaskQueue } from './tasks.ts';
 
@@ -44,6 +47,8 @@ export class Runner {
   readonly #hooks: RunnerHooks;
   readonly #recovery: Recovery;
   readonly #tasks: TaskQueue;
+  readonly #readAhead: ReadAhead;
+  readonly #speeds: SpeedNotes;
   readonly #context = new ContextSize();
   readonly #jobs = new Map<Job, AbortController>();
   readonly #closing = new AbortController();
@@ -51,7 +56,8 @@ export class Runner {
   readonly #underWay = new Set<Promise<unknown>>();
   #state: RunnerState = { kind: 'unloaded' };
   #loading: AbortController | null = null;
-  #spilledModel: LoadedModel | null = null;
+  /** False after a crash in reading ahead, until other work has finished. */
+  #mayReadAhead = true;
 
   constructor(resources: Resources, spec: ModelSpec, hooks: RunnerHooks) {
     this.spec = spec;
@@ -59,6 +65,8 @@ export class Runner {
     this.#hooks = hooks;
     this.#recovery = new Recovery(resources, spec);
     this.#tasks = new TaskQueue(hooks.guard, hooks.onTasks);
+    this.#readAhead = new ReadAhead(hooks.guard, hooks.onTasks);
+    this.#speeds = new SpeedNotes(resources.learned, this.#recovery);
   }
 
   get state(): RunnerState {
@@ -84,7 +92,13 @@ export class Runner {
   }
 
   get hasSpilled(): boolean {
-    return this.model !== null && this.model === this.#spilledModel;
+    return this.model !== null && this.#speeds.isSuspect(this.model.plan);
+  }
+
+  /** Whether it has work for the processor, beyond counting tokens. */
+  get isAtWork(): boolean {
+    const tasks = [...this.#tasks.running(), ...this.#tasks.waiting()];
+    return tasks.some(({ task }) => task.slots !== 'none' || !this.model);
   }
 
   view(): EngineState {
@@ -131,14 +145,29 @@ export class Runner {
   /** Finished work counts as `Infinity` tokens. */
   progressed(job: Job, tokens: number): void {
     if (this.#recovery.mustRunAlone(job)) this.#hooks.onTasks();
+    if (tokens === Infinity) this.#mayReadAhead = true;
     this.#recovery.progressed(tokens, job);
   }
 
   /** Takes the speed of an answer that had the model to itself. Another model's work explains a low one too. */
   noteSpeed(model: LoadedModel, tokensPerSecond: number, startedAtMs: number): void {
-    if (this.hasSpilled || !isSpill(model.plan, tokensPerSecond) || this.#hooks.othersWorkedSince(startedAtMs)) return;
-    this.#spilledModel = model;
-    this.#recovery.spilled(model.plan);
+    if (tokensPerSecond <= 0 || this.#hooks.othersWorkedSince(startedAtMs)) return;
+    try {
+      model.plan = this.#speeds.note(model.plan, tokensPerSecond);
+    } catch (error) {
+      console.error('An answer’s speed could not be saved.', error);
+    }
+  }
+
+  /** Says whether it has begun. It needs a loaded model that isn't reading ahead already. */
+  readAhead(prompt: ComingPrompt): boolean {
+    if (this.#state.kind !== 'loaded' || this.#readAhead.isRunning || !this.#mayReadAhead) return false;
+    void this.#track(this.#readAhead.run(this.#hooks.nextJobId(), this.#state.model, prompt));
+    return true;
+  }
+
+  stopReadingAhead(): void {
+    this.#readAhead.stop();
   }
 
   tuned(tuning: Tuning): void {
@@ -149,7 +178,8 @@ export class Runner {
   startTasks(lastJobId: JobId): void {
     if (this.#state.kind !== 'loaded' || !this.#state.model.host.isAlive()) return;
     const { model } = this.#state;
-    let isBlocked = false;
+    // A question waits for the slot that has read its chat.
+    let isBlocked = this.#readAhead.isRunning;
     for (const next of this.#tasks.waiting().filter(({ job }) => job.id <= lastJobId)) {
       const running = this.#tasks.running().map((queued) => ({ ...this.#demandOf(queued), queued }));
       const demand = this.#demandOf(next);
@@ -191,13 +221,21 @@ export class Runner {
     return this.#track(loaded());
   }
 
-  /** Ends the process. No work is lost: running tasks go back to wait. */
+  /** Ends the process, once it has saved its states. No work is lost: running tasks go back to wait. */
   unload(): void {
     if (this.#state.kind !== 'loaded') return;
     const { model } = this.#state;
     for (const queued of this.#tasks.running()) this.#tasks.suspend(queued);
+    this.#readAhead.stop();
     this.#state = { kind: 'stopping', model };
-    void this.#track(model.host.end().then(() => this.#set({ kind: 'unloaded' })));
+    const ended = saveStates(model.host, this.#hooks.guard).then(model.host.end);
+    void this.#track(ended.then(() => this.#set({ kind: 'unloaded' })));
+  }
+
+  /** For want of memory, which can't wait for states to be saved. */
+  unloadAtOnce(): void {
+    this.unload();
+    void this.model?.host.end();
   }
 
   /** Cancels all jobs and ends the process, for good. */
@@ -292,7 +330,9 @@ export class Runner {
       const event = { type: 'loading', ratio } as const;
       for (const { job } of this.#tasks.waiting()) job.emit(event);
     };
-    const model = await loadModel(this.spec.file, open, planned, { signal, onProgress, guard: this.#hooks.guard });
+    const { file } = this.spec;
+    const states = { stateFolder: await stateFolder(this.#resources.core, file, planned.plan, planned.input.hardware) };
+    const model = await loadModel(file, states, open, planned, { signal, onProgress, guard: this.#hooks.guard });
     this.#set({ kind: 'loaded', model });
     void model.host.exited.then(() => this.#exited(model));
   }
@@ -313,6 +353,8 @@ export class Runner {
   #exited(model: LoadedModel): void {
     if (this.#state.kind !== 'loaded' || this.model !== model) return;
     const interrupted = this.#tasks.running().filter(({ job }) => !job.signal.aborted);
+    const wasReadingAhead = this.#readAhead.isRunning && interrupted.length === 0;
+    if (wasReadingAhead) this.#mayReadAhead = false;
     this.#state = { kind: 'stopping', model };
     const handled = async (): Promise<void> => {
       const crash = await model.host.failure();
@@ -320,7 +362,7 @@ export class Runner {
       if (!(crash instanceof Crash) || isTrial) return this.#set({ kind: 'unloaded' });
       const wasSound = interrupted.length === 0 && Date.now() - model.loadedAtMs > SOUND_AFTER_MS;
       if (wasSound) this.#recovery.progressed(Infinity);
-      const failure = await this.#recover(crash, jobsOf(interrupted));
+      const failure = await this.#recover(crash, jobsOf(interrupted), wasReadingAhead);
       if (failure) return this.#fail(interrupted.length > 0 ? interrupted : this.#tasks.waiting(), failure);
       // A process that dies between two questions is replaced too. A failure shows in the state.
       if (this.#jobs.size === 0) this.serve({}, (job) => this.run(job, JUST_LOAD)).catch(() => {});
@@ -329,9 +371,9 @@ export class Runner {
   }
 
   /** Takes one step of the ladder and tells the jobs of it. It resolves to the failure that ends them, if any. */
-  async #recover(crash: Crash, interrupted: Job[]): Promise<unknown> {
+  async #recover(crash: Crash, interrupted: Job[], wasReadingAhead = false): Promise<unknown> {
     try {
-      const stillThere = interrupted.filter((job) => this.#jobs.has(job));
+      const stillThere = wasReadingAhead ? 'read-ahead' : interrupted.filter((job) => this.#jobs.has(job));
       const { event, gaveUp } = await this.#recovery.crashed(crash, stillThere, this.#closing.signal);
       for (const job of interrupted.length > 0 ? interrupted : this.demand().waiting) job.emit(event);
       if (event.action !== null) this.#set({ kind: 'recovering', reportId: event.reportId, action: event.action });

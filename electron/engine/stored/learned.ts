@@ -1,6 +1,7 @@
 import type { DatabaseSync } from 'node:sqlite';
 import type { Hardware } from '../../contract/hardware.ts';
 import type { LoadSettings } from '../../contract/plan.ts';
+import type { SpeedSample } from '../../planner/measured-speed.ts';
 import type { Restrictions } from '../../planner/restrictions.ts';
 import type { Tuning } from '../../planner/types.ts';
 
@@ -16,6 +17,7 @@ export interface Cure {
 interface Kinds {
   cure: Cure;
   tuning: Tuning;
+  speeds: SpeedSample[];
 }
 
 export interface Scope {

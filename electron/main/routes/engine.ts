@@ -18,6 +18,9 @@ export function engineRoutes({ engine, selection }: Services): Router<typeof eng
     saveSettings: route.saveSettings.handler(({ input }) => selection.saveSettings(input)),
     idleMinutes: route.idleMinutes.handler(() => engine.idleMinutes.get()),
     saveIdleMinutes: route.saveIdleMinutes.handler(({ input }) => engine.idleMinutes.set(input)),
+    stateUse: route.stateUse.handler(() => engine.states.use()),
+    saveStateLimit: route.saveStateLimit.handler(({ input }) => engine.states.setLimit(input)),
+    clearStates: route.clearStates.handler(() => engine.states.erase()),
     tune: route.tune.handler(({ signal }) => selection.tune(signal)),
   };
 }

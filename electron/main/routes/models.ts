@@ -45,6 +45,8 @@ export function modelsRoutes({ core, engine, models, selection }: Services): Rou
       if (isSelected(path)) selection.clear();
       // A mapped file keeps its disk space, and Windows won't delete it at all.
       await engine.unload(path);
+      const fingerprint = library.fingerprint(path);
+      if (fingerprint) await engine.states.eraseModel(fingerprint);
       await library.remove(path);
     }),
     locate: route.locate.handler(async ({ input: { path } }) => {

@@ -13,6 +13,8 @@ export interface Facts {
   stamp: string;
   /** The same for every path that leads to one file. */
   identity: string;
+  /** Of the file as it was last read, by which its saved states are found once it is gone. */
+  fingerprint?: string;
   costsVersion: number;
   problem: string | null;
 }
@@ -37,7 +39,7 @@ export async function stampOf(parts: readonly string[]): Promise<Pick<Facts, 'st
 }
 
 export async function isUpToDate(facts: Facts): Promise<boolean> {
-  if (facts.problem || facts.costsVersion !== COSTS_VERSION) return false;
+  if (facts.problem || !facts.fingerprint || facts.costsVersion !== COSTS_VERSION) return false;
   const now = await stampOf(facts.parts);
   return now?.stamp === facts.stamp && now.identity === facts.identity;
 }
@@ -49,6 +51,7 @@ export async function factsOf(parts: string[], kind: ModelKind, problem: string 
 
 /** Reads a model's header. It rejects as `readModelFile` does. */
 export async function examine(path: string, knownAs?: string): Promise<Examined> {
-  const { name, parts, kind, header } = await inspectModelFile(path, knownAs);
-  return { name, facts: await factsOf(parts, kind), costs: kind === 'chat' ? costsFromHeader(header) : null };
+  const { name, parts, kind, header, fingerprint } = await inspectModelFile(path, knownAs);
+  const facts = { ...(await factsOf(parts, kind)), fingerprint };
+  return { name, facts, costs: kind === 'chat' ? costsFromHeader(header) : null };
 }

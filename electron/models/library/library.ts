@@ -49,6 +49,10 @@ export class Library implements Observable<LibraryView> {
     return { models: listModels(this.#store.all()), isScanning: this.#scan !== null };
   }
 
+  fingerprint(path: string): string | undefined {
+    return this.#require(path).facts.fingerprint;
+  }
+
   costs(path: string): ModelCosts | null {
     return this.#store.costs(path);
   }
