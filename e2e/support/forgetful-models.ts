@@ -1,22 +1,44 @@
 import { cachedGguf, type Gguf, typed } from './gguf.ts';
-import { shapeGguf, shapeModel } from './shapes.ts';
+import { shapeGguf } from './shapes.ts';
 
-export const slidingWindowModel = (): Promise<string> =>
-  shapeModel('gemma4-e4b-thin', { 'gemma4.attention.sliding_window': 64 });
+const extra = (name: string, ...dims: number[]): Gguf['tensors'][number] => ({
+  name: `${name}.weight`,
+  dims,
+  type: 'f32',
+  data: (bytes) => [Float32Array.from({ length: bytes / 4 }, (_, index) => (dims[1] ? Math.sin(index ** 2) / 8 : 1))],
+});
+
+const renamed = (metadata: Gguf['metadata'], architecture: string): Gguf['metadata'] => ({
+  ...Object.fromEntries(Object.entries(metadata).map(([key, value]) => [key.replace(/^llama/, architecture), value])),
+  'general.architecture': architecture,
+});
+
+/** The thin Llama as a Gemma 3. The Gemma 4 shape is so deep that rounding alone changes its random answers. */
+export function slidingWindowModel(): Promise<string> {
+  const { metadata, tensors } = shapeGguf('llama-thin');
+  return cachedGguf('sliding-thin', {
+    metadata: {
+      ...renamed(metadata, 'gemma3'),
+      'gemma3.attention.sliding_window': 64,
+      'gemma3.attention.sliding_window_pattern': 4,
+    },
+    tensors: [
+      // Quantised weights would quantise the activations, and so magnify rounding.
+      ...tensors.map((each) => (each.name.startsWith('blk.') ? extra(each.name.slice(0, -7), ...each.dims) : each)),
+      ...[0, 1, 2, 3].flatMap((layer) => [
+        ...['attn_q_norm', 'attn_k_norm'].map((name) => extra(`blk.${layer}.${name}`, 64)),
+        ...['post_attention_norm', 'post_ffw_norm'].map((name) => extra(`blk.${layer}.${name}`, 256)),
+      ]),
+    ],
+  });
+}
 
 /** The thin Llama as an LFM2, in which the first layer is recurrent. */
 export function hybridModel(): Promise<string> {
   const { metadata, tensors } = shapeGguf('llama-thin');
-  const extra = (name: string, ...dims: number[]): Gguf['tensors'][number] => ({
-    name: `${name}.weight`,
-    dims,
-    type: 'f32',
-    data: (bytes) => [Float32Array.from({ length: bytes / 4 }, (_, index) => (dims[1] ? Math.sin(index ** 2) / 8 : 1))],
-  });
   return cachedGguf('hybrid-thin', {
     metadata: {
-      ...Object.fromEntries(Object.entries(metadata).map(([key, value]) => [key.replace(/^llama\./, 'lfm2.'), value])),
-      'general.architecture': 'lfm2',
+      ...renamed(metadata, 'lfm2'),
       'lfm2.attention.head_count_kv': typed('i32', [0, 2, 2, 2]),
       'lfm2.shortconv.l_cache': 3,
     },

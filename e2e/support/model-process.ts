@@ -17,7 +17,7 @@ import { readModelFile } from '../../electron/models/gguf/model-file.ts';
 import { modelSource } from '../../electron/models/gguf/model-source.ts';
 import { ensureEngine } from '../../native/build/ensure.ts';
 import type { AnswerAttempt, HostAnswer, JobEvent, JobId, OpenedEngine, Written } from '../../native/protocol/calls.ts';
-import type { LoadChoices, LoadedModel, LoadOptions } from '../../native/protocol/load.ts';
+import type { LoadChoices, LoadedModel, LoadOptions, StateSource } from '../../native/protocol/load.ts';
 import { root } from '../../scripts/lib/paths.js';
 
 export const HOST_SOURCE = join(root, 'native', 'host', 'main.ts');
@@ -53,7 +53,7 @@ export interface Asking extends AnswerAttempt {
 
 export interface ModelProcess extends HostProcess, AsyncDisposable {
   opened: OpenedEngine;
-  load(modelPath: string, choices?: Partial<LoadChoices>): Promise<LoadedModel>;
+  load(modelPath: string, choices?: Partial<LoadChoices & StateSource>): Promise<LoadedModel>;
   /** Greedy, unless the request says otherwise. A refusal is thrown, with its cause. */
   ask(request: AnswerRequest, attempt?: Asking): Promise<FullAnswer>;
 }

@@ -27,7 +27,11 @@ TaskRequest toRequest(const Napi::Object& given) {
     const auto number = [&](const char* name) { return given.Get(name).ToNumber().Int32Value(); };
     const auto isOn = [&](const char* name) { return given.Get(name).ToBoolean().Value(); };
     TaskRequest request;
-    request.isEmbedding = isOn("isEmbedding");
+    request.kind = given.Get("kind").As<Napi::String>();
+    if (isOn("owner")) {
+        const common_json owner = toJson(given.Get("owner"));
+        request.owner = {owner.at("name").get<std::string>(), static_cast<uint64_t>(std::max(0.0, owner.at("maxDiskBytes").get<double>()))};
+    }
     request.prompt = tokens("prompt");
     request.lead = tokens("lead");
     request.written = tokens("written");
@@ -37,6 +41,8 @@ TaskRequest toRequest(const Napi::Object& given) {
     request.rankedTokens = number("rankedTokens");
     request.isUrgent = isOn("isUrgent");
     request.isRepeatable = isOn("isRepeatable");
+    request.needsEmptyCache = isOn("needsEmptyCache");
+    request.isReadingAhead = isOn("isReadingAhead");
     request.readsAfresh = isOn("readsAfresh");
     return request;
 }
@@ -118,6 +124,11 @@ Napi::Value startCore(Call info) {
     addFunction(core, "takeNews", [handle](Call call) { return fromNews(call.Env(), handle->core().takeNews()); });
     addFunction(core, "start", [handle](Call call) { return handle->core().start(toRequest(call[0].As<Napi::Object>())); });
     addFunction(core, "cancel", [handle](Call call) { handle->core().cancel(call[0].As<Napi::Number>()); });
+    addFunction(core, "useThreads", [handle](Call call) { handle->core().useThreads(call[0].As<Napi::Number>()); });
+    addFunction(core, "takePace", [handle](Call call) {
+        const Pace pace = handle->core().takePace();
+        return fromJson(call.Env(), {{"steps", pace.steps}, {"stepsMs", pace.stepsMs}, {"runningMs", pace.runningMs}});
+    });
     addFunction(core, "close", [handle](Call) {
         if (std::exchange(handle->running, nullptr)) {
             handle->wake.Abort();

@@ -10,19 +10,21 @@
 // The core's slots are declared in its source file alone.
 #include "server-context.cpp"
 
+#include "slot-keeper.h"
+
 namespace headroom {
 namespace {
 
 // Templates rewrite the last few tokens of a prompt when its answer becomes history.
 constexpr int unstableTailTokens = 8;
-// Reading fewer tokens again costs less than keeping them.
-constexpr int fewTokens = 128;
+// In a batch this large the threads wait for each other so rarely that more of them are faster even on busy cores.
+constexpr int largeBatchTokens = 128;
 constexpr int abortedStatus = 2;
 
 class RunningCore final : public Core, Hooks {
   public:
     RunningCore(const json& options, std::function<void()> wake)
-        : settings(options), wake(std::move(wake)), thread([this] { run(); }) {}
+        : settings(options), wake(std::move(wake)), threads(settings.params.cpuparams.n_threads), thread([this] { run(); }) {}
 
     ~RunningCore() override {
         isClosing = true;
@@ -49,14 +51,28 @@ class RunningCore final : public Core, Hooks {
         return news;
     }
 
+    void useThreads(int count) override {
+        const std::lock_guard lock(mutex);
+        threads = std::clamp(count, 1, settings.params.cpuparams.n_threads);
+        pace = {};
+        interruptIfDue();
+    }
+
+    Pace takePace() override {
+        const std::lock_guard lock(mutex);
+        pace.runningMs = running.isPlainStep && running.threads == threads ? msSince(running.startedAtUs) : 0;
+        return std::exchange(pace, {});
+    }
+
     const llama_model* model() const override {
         return core.model_tgt;
     }
 
     int start(TaskRequest request) override {
         auto task = std::make_shared<Task>();
-        server_task work(request.isEmbedding ? SERVER_TASK_TYPE_EMBEDDING : SERVER_TASK_TYPE_COMPLETION);
-        if (!request.isEmbedding) {
+        server_task work(request.kind == "embedding" ? SERVER_TASK_TYPE_EMBEDDING : SERVER_TASK_TYPE_NEXT_RESPONSE);
+        if (request.kind == "answer") {
+            work.type = SERVER_TASK_TYPE_COMPLETION;
             auto sampling = server_schema::eval_llama_cmpl_schema(core.vocab, settings.params, {}, request.settings).sampling;
             task->picker = std::make_unique<Picker>(model(), std::move(sampling), request.lead);
             for (const llama_token token : request.written) {
@@ -86,7 +102,7 @@ class RunningCore final : public Core, Hooks {
                 found->second->isCancelled = true;
                 tasks.erase(found);
             }
-            interruptIfUnwanted();
+            interruptIfDue();
         }
         server_task work(SERVER_TASK_TYPE_CANCEL);
         work.id_target = id;
@@ -127,12 +143,14 @@ class RunningCore final : public Core, Hooks {
             throw std::runtime_error(core.model_tgt == nullptr ? "Failed to load model" : "Failed to create context");
         }
         inSlot.resize(core.slots.size());
+        keeper.emplace(core, StateStore(settings.stateFolder, settings.stateBytes));
         llama_set_abort_callback(core.ctx_tgt, [](void* flag) { return static_cast<std::atomic_bool*>(flag)->load(); }, &isInterrupted);
     }
 
     // So that a bad kernel fails the load and not the first answer.
     void warmUp() override {
         tellLoad([&] { load.stage = "warmup"; });
+        llama_set_n_threads(core.ctx_tgt, threads, threads);
         llama_tokens tokens(2, std::max(0, llama_vocab_bos(core.vocab)));
         if (llama_decode(core.ctx_tgt, llama_batch_get_one(tokens.data(), 2)) != 0) {
             throw std::runtime_error("Eval has failed");
@@ -141,49 +159,28 @@ class RunningCore final : public Core, Hooks {
     }
 
     bool launch(server_task&& work) {
-        const auto task = findTask(work.id);
+        const int id = work.id;
+        const auto task = findTask(id);
         if (!task) {
             const bool wasCancelled = work.type == SERVER_TASK_TYPE_COMPLETION || work.type == SERVER_TASK_TYPE_EMBEDDING;
             return wasCancelled || core.process_single_task(std::move(work), false);
         }
-        if (countBusySlots() == 0) {
-            work.id_slot = leaveOneSlot(work.tokens).id;
+        if (work.type == SERVER_TASK_TYPE_NEXT_RESPONSE) {
+            task->request.kind == "save" ? keeper->saveAll() : keeper->forget(task->request.owner.name);
+            end(*task, "end");
+            return true;
         }
-        const int id = work.id;
+        server_slot* slot = keeper->prepare(task->request, core.n_ctx - countNeededCells(false));
+        work.id_slot = slot ? slot->id : -1;
+        task->startedAtUs = ggml_time_us();
         core.process_single_task(std::move(work), false);
-        for (server_slot& slot : core.slots) {
-            if (slot.is_processing() && slot.task->id == id) {
-                // What was read in other batches is rounded otherwise, which can change a seeded answer.
-                if (task->request.isRepeatable && slot.prompt.tokens.get_common_prefix(slot.task->tokens) < fewTokens) {
-                    slot.prompt_clear();
-                }
-                task->startedAtUs = ggml_time_us();
-                inSlot[slot.id] = task;
-                return true;
-            }
+        if (slot && slot->is_processing()) {
+            inSlot[slot->id] = task;
+        } else {
+            // It waits for a slot, unless the core has refused it.
+            collectResult(*task, id);
         }
-        // It waits for a slot, unless the core has refused it.
-        collectResult(*task, id);
         return true;
-    }
-
-    // Attention reads the shared cache up to its last used cell, so what others left there would slow a lone request.
-    server_slot& leaveOneSlot(const server_tokens& prompt) {
-        const auto shared = [&](const server_slot& slot) { return slot.prompt.tokens.get_common_prefix(prompt); };
-        server_slot& kept = *std::max_element(core.slots.begin(), core.slots.end(), [&](const auto& a, const auto& b) {
-            return shared(a) < shared(b);
-        });
-        bool liesAmongOthers = false;
-        for (server_slot& slot : core.slots) {
-            if (&slot != &kept && slot.prompt.n_tokens() > 0) {
-                slot.prompt_clear();
-                liesAmongOthers = true;
-            }
-        }
-        if (liesAmongOthers && shared(kept) < fewTokens) {
-            kept.prompt_clear();
-        }
-        return kept;
     }
 
     void step() {
@@ -193,18 +190,22 @@ class RunningCore final : public Core, Hooks {
         makeRoom();
         stepStartedAtUs = ggml_time_us();
         core.update_slots();
-        for (const server_slot& slot : core.slots) {
+        for (server_slot& slot : core.slots) {
             auto& task = inSlot[slot.id];
             if (task && !slot.is_processing()) {
                 collectResult(*task, task->news.id);
                 task.reset();
+                keeper->ended(slot);
             }
+        }
+        if (!hasOpenTask()) {
+            keeper->saveWhileIdle([this] { return !hasOpenTask(); });
         }
     }
 
     // The core would fail every running request for a full cache.
     void makeRoom() {
-        while (countNeededCells() > core.n_ctx) {
+        while (countNeededCells(true) > core.n_ctx) {
             server_slot* leaving = nullptr;
             const auto order = [&](const server_slot& slot) {
                 const bool isBusy = slot.is_processing();
@@ -223,18 +224,27 @@ class RunningCore final : public Core, Hooks {
                 end(taskIn(*leaving), "out-of-room");
                 leaving->release();
             }
-            leaving->prompt_clear();
+            keeper->vacate(*leaving);
         }
     }
 
-    int countNeededCells() const {
+    int countNeededCells(bool withIdle) const {
         int cells = 0;
         for (const server_slot& slot : core.slots) {
-            const int held = slot.state == SLOT_STATE_STARTED ? 0 : slot.prompt.n_tokens();
-            const int coming = slot.state == SLOT_STATE_GENERATING ? 1 + maxDraftTokens : 0;
-            cells += slot.is_processing() ? std::max(slot.task->n_tokens(), held + coming) : held;
+            const int held = slot.prompt.n_tokens();
+            if (slot.is_processing()) {
+                const int coming = slot.state == SLOT_STATE_GENERATING ? held + 1 + maxDraftTokens : 0;
+                cells += std::max(slot.task->n_tokens(), coming);
+            } else if (withIdle) {
+                cells += held;
+            }
         }
         return cells;
+    }
+
+    bool hasOpenTask() {
+        const std::lock_guard lock(mutex);
+        return isClosing || std::any_of(tasks.begin(), tasks.end(), [](const auto& each) { return !each.second->hasEnded; });
     }
 
     int countBusySlots() const {
@@ -247,23 +257,18 @@ class RunningCore final : public Core, Hooks {
     }
 
     bool wantsCheckpoint(const server_slot& slot) override {
-        const bool forgets = core.n_swa > 0 || isRecurrent();
         const bool isWorthIt = slot.task->n_tokens() >= fewTokens && slot.task->params.cache_prompt;
-        return forgets && isWorthIt && countUnread(slot) == unstableTailTokens;
+        return keeper->forgets() && isWorthIt && countUnread(slot) == unstableTailTokens;
     }
 
     static int countUnread(const server_slot& slot) {
         return slot.task->n_tokens() - slot.prompt.n_tokens();
     }
 
-    bool isRecurrent() const {
-        return core.ctx_tgt_seq_rm_type != COMMON_CONTEXT_SEQ_RM_TYPE_PART;
-    }
-
     int allowedDraftTokens(const server_slot& slot) override {
         const Task& task = taskIn(slot);
         // Drafts depend on timing and change a batch's rounding. Recurrent layers can't take a wrong one back.
-        const bool drafts = !task.request.isRepeatable && !isRecurrent() && countBusySlots() == 1;
+        const bool drafts = !task.request.isRepeatable && !keeper->isRecurrent() && countBusySlots() == 1;
         return drafts ? task.drafts.allowedTokens() : 0;
     }
 
@@ -276,13 +281,16 @@ class RunningCore final : public Core, Hooks {
                 tellReading(slot, static_cast<int>(std::count_if(batch.seq_id, batch.seq_id + batch.n_tokens, isOwn)));
             }
         }
-        setInBatch(slots);
-        const int status = llama_decode(core.ctx_tgt, batch);
-        // Without outputs nothing is read, so the next batch can be prepared while the GPU works.
-        if (status == 0 && hasOutput) {
-            llama_synchronize(core.ctx_tgt);
-        }
-        setInBatch({});
+        const bool isPlainStep = hasOutput && batch.n_tokens == static_cast<int>(slots.size());
+        int status;
+        do {
+            beginBatch(slots, batch.n_tokens, isPlainStep);
+            status = llama_decode(core.ctx_tgt, batch);
+            // Without outputs nothing is read, so the next batch can be prepared while the GPU works.
+            if (status != 0 || hasOutput) {
+                llama_synchronize(core.ctx_tgt);
+            }
+        } while (endBatch() && status == abortedStatus);
         if (status == abortedStatus) {
             std::for_each(slots.begin(), slots.end(), [&](server_slot* slot) { abandon(*slot); });
         } else if (status != 0) {
@@ -291,28 +299,50 @@ class RunningCore final : public Core, Hooks {
         return 0;
     }
 
-    void setInBatch(const std::vector<server_slot*>& slots) {
+    void beginBatch(const std::vector<server_slot*>& slots, int tokens, bool isPlainStep) {
         const std::lock_guard lock(mutex);
-        inBatch.clear();
+        const bool isLarge = tokens >= largeBatchTokens;
+        const int count = isLarge ? settings.params.cpuparams.n_threads : threads.load();
+        llama_set_n_threads(core.ctx_tgt, count, count);
+        running = {{}, count, ggml_time_us(), isPlainStep, !isLarge && !keeper->isRecurrent()};
         for (const server_slot* slot : slots) {
-            inBatch.push_back(inSlot[slot->id]);
+            running.tasks.push_back(inSlot[slot->id]);
         }
-        interruptIfUnwanted();
+        interruptIfDue();
+    }
+
+    // Whether anyone still wants the batch.
+    bool endBatch() {
+        const std::lock_guard lock(mutex);
+        if (running.isPlainStep && running.threads == threads && !isInterrupted) {
+            pace.steps++;
+            pace.stepsMs += msSince(running.startedAtUs);
+        }
+        const bool isWanted = !isUnwanted();
+        running = {};
+        interruptIfDue();
+        return isWanted;
+    }
+
+    bool isUnwanted() const {
+        // A recurrent model would lose all that it has read ahead.
+        const auto isDropped = [&](const auto& task) { return task->isCancelled && !(task->request.isReadingAhead && keeper->isRecurrent()); };
+        return !running.tasks.empty() && std::all_of(running.tasks.begin(), running.tasks.end(), isDropped);
     }
 
     // On either thread, under the mutex. The CPU then leaves its batch, while a GPU finishes it.
-    void interruptIfUnwanted() {
-        const auto isCancelled = [](const auto& task) { return task->isCancelled; };
-        const bool isUnwanted = !inBatch.empty() && std::all_of(inBatch.begin(), inBatch.end(), isCancelled);
+    void interruptIfDue() {
+        // With too many threads one step can take seconds, so starting it again with fewer is quicker.
+        const bool isDue = isUnwanted() || (running.canRepeat && running.threads > threads);
         // llama.cpp would log errors for it, which a later crash's diagnosis would take for evidence.
-        isLogMuted = isUnwanted;
-        isInterrupted = isUnwanted;
+        isLogMuted = isDue;
+        isInterrupted = isDue;
     }
 
     // llama.cpp has taken the aborted batch out of the cache, but recurrent state may be half written.
     void abandon(server_slot& slot) {
         slot.release();
-        if (isRecurrent()) {
+        if (keeper->isRecurrent()) {
             slot.prompt_clear();
         } else {
             slot.prompt.tokens.keep_first(llama_memory_seq_pos_max(llama_get_memory(core.ctx_tgt), slot.id) + 1);
@@ -322,6 +352,9 @@ class RunningCore final : public Core, Hooks {
     llama_token pick(const server_slot& slot, int output) override {
         Task& task = taskIn(slot);
         const bool isPlainStep = task.steps > 0 && countBusySlots() == 1;
+        if (task.steps == 0) {
+            keeper->promptWasRead(slot, slot.task->n_tokens() - static_cast<int>(slot.stats.n_prompt_cached), msSince(task.startedAtUs));
+        }
         const llama_token token = nextToken(task, output);
         if (isPlainStep) {
             task.drafts.recordStep(0, 0, msSince(stepStartedAtUs));
@@ -380,7 +413,7 @@ class RunningCore final : public Core, Hooks {
 
     void tellReading(const server_slot& slot, int tokensInBatch) {
         Task& task = taskIn(slot);
-        if (slot.state != SLOT_STATE_GENERATING && !task.request.isEmbedding) {
+        if (slot.state != SLOT_STATE_GENERATING && task.request.kind == "answer") {
             tell(task, true, [&](TaskNews& news) {
                 news.cachedTokens = static_cast<int>(slot.stats.n_prompt_cached);
                 news.readTokens = slot.prompt.n_tokens() - tokensInBatch;
@@ -457,6 +490,8 @@ class RunningCore final : public Core, Hooks {
     LoadSettings settings;
     const std::function<void()> wake;
     server_context_impl core;
+    std::optional<SlotKeeper> keeper;
+    std::atomic_int threads;
     std::vector<std::shared_ptr<Task>> inSlot;
     int64_t stepStartedAtUs = 0;
     std::atomic_bool isInterrupted{false}, isClosing{false};
@@ -464,7 +499,13 @@ class RunningCore final : public Core, Hooks {
     std::mutex mutex;
     LoadNews load;
     std::map<int, std::shared_ptr<Task>> tasks;
-    std::vector<std::shared_ptr<Task>> inBatch;
+    struct {
+        std::vector<std::shared_ptr<Task>> tasks;
+        int threads = 0;
+        int64_t startedAtUs = 0;
+        bool isPlainStep = false, canRepeat = false;
+    } running;
+    Pace pace;
     bool isListening = true;
 
     // Last, since it starts at once.

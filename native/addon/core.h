@@ -24,7 +24,13 @@ struct News {
     std::vector<TaskNews> tasks;
 };
 
-// All calls are for JavaScript's thread, and those after `takeNews` for a core that is ready.
+// Of plain steps of generation, with the present number of threads.
+struct Pace {
+    int steps = 0;
+    double stepsMs = 0, runningMs = 0;
+};
+
+// All calls are for JavaScript's thread, and those from `model` on for a core that is ready.
 class Core {
   public:
     // Starts to load. `wake` is called on the core's thread when there is news to take.
@@ -33,6 +39,10 @@ class Core {
 
     // New tokens wake nobody until a call finds none, so that the caller chooses how often to look.
     virtual News takeNews() = 0;
+    // For small batches, up to the number that it was loaded with.
+    virtual void useThreads(int count) = 0;
+    // Since the last call.
+    virtual Pace takePace() = 0;
     virtual const llama_model* model() const = 0;
     // Throws where the settings or their grammar are unusable.
     virtual int start(TaskRequest request) = 0;

@@ -13,6 +13,8 @@ LoadSettings::LoadSettings(const common_json& options) {
     const auto number = [&](const char* name) { return options.at(name).get<int>(); };
     const auto isOn = [&](const char* name) { return options.at(name).get<bool>(); };
 
+    stateFolder = options.value("stateFolder", "");
+    stateBytes = static_cast<size_t>(options.value("stateBytes", 0.0));
     params.model.path = options.at("modelPath").get<std::string>();
     params.embedding = options.at("purpose") == "embedding";
     params.fit_params = false;
@@ -48,7 +50,7 @@ LoadSettings::LoadSettings(const common_json& options) {
         params.speculative.ngram_simple.size_m = maxDraftTokens;
     }
 
-    // The plan counts these. By default the core would keep 32 checkpoints a slot, and 8 GiB of old prompts.
+    // By default the core would keep 32 checkpoints a slot, and 8 GiB of old prompts. The state store does that here.
     params.n_ctx_checkpoints = number("checkpoints");
     params.cache_ram_mib = 0;
     params.cache_idle_slots = false;

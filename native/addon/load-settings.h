@@ -16,6 +16,8 @@ class LoadSettings {
     LoadSettings(const LoadSettings&) = delete;
 
     common_params params;
+    std::string stateFolder;
+    size_t stateBytes = 0;
 
   private:
     void chooseDevices(const common_json& choices);

@@ -9,17 +9,20 @@
 #include "draft-budget.h"
 #include "json.h"
 #include "picker.h"
+#include "state-store.h"
 
 namespace headroom {
 
 // host/core/addon.ts says what each field means.
 struct TaskRequest {
-    bool isEmbedding = false;
+    // `answer`, `embedding`, `save` or `forget`.
+    std::string kind;
+    Owner owner;
     llama_tokens prompt, lead, written, replayed;
     common_json settings;
     int maxTokens = 0;
     int rankedTokens = 0;
-    bool isUrgent = false, isRepeatable = false, readsAfresh = false;
+    bool isUrgent = false, isRepeatable = false, needsEmptyCache = false, readsAfresh = false, isReadingAhead = false;
 };
 
 struct TaskNews {

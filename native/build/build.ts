@@ -68,6 +68,7 @@ async function copyLicenses(stock: string, llamaCpp: string, folder: string): Pr
   await cp(join(llamaCpp, 'licenses'), folder, { recursive: true });
   await cp(join(llamaCpp, 'LICENSE'), join(folder, 'LICENSE-llama.cpp'));
   await cp(join(llamaCpp, 'vendor', 'cpp-httplib', 'LICENSE'), join(folder, 'LICENSE-cpp-httplib'));
+  await cp(join(llamaCpp, 'vendor', 'hash', 'xxhash', 'LICENSE'), join(folder, 'LICENSE-xxhash'));
   await cp(join(stock, 'LICENSE'), join(folder, 'LICENSE-node-llama-cpp'));
 }
 

@@ -38,8 +38,8 @@ const BASE_FLAGS = [
 ];
 /** The arithmetic is in the libraries, so more optimising would only lengthen the build. */
 const ADDON_FLAGS = ['-O1', '-DNAPI_VERSION=7', '-fvisibility=hidden', '-ffunction-sections'];
-/** This one scans every logit for each token, and needs vector code. */
-const HOT_SOURCE = 'addon/picker.cpp';
+/** These scan every logit of a token and every byte of a state, and need vector code. */
+const HOT_SOURCES = ['addon/picker.cpp', 'addon/state-format.cpp'];
 
 /** The prebuilt libraries ask for this name, and on macOS for this version. */
 const baseLinkFlags = (version: string): string[] =>
@@ -66,7 +66,9 @@ export async function compileOnUnix(workspace: Workspace): Promise<Install> {
   };
   try {
     await Promise.all([
-      ...addonSources.map((source) => compile(source, source === HOT_SOURCE ? [...addonFlags, '-O3'] : addonFlags)),
+      ...addonSources.map((source) =>
+        compile(source, HOT_SOURCES.includes(source) ? [...addonFlags, '-O3'] : addonFlags),
+      ),
       ...BASE_SOURCES.map((source) => compile(source, BASE_FLAGS)),
     ]);
   } finally {

@@ -1,4 +1,5 @@
 // What native/addon offers.
+import type { StateOwner } from '../../protocol/calls.ts';
 import type { CudaCards } from '../../protocol/cuda.ts';
 import type { LoadOptions, MemoryBreakdown } from '../../protocol/load.ts';
 import type { Tokenizer } from '../chat/vocabulary.ts';
@@ -28,6 +29,10 @@ export interface CoreAddon {
 export interface Core extends Tokenizer {
   /** New tokens wake nobody until a call finds none, so that the caller chooses how often to look. */
   takeNews(): News;
+  /** For small batches, up to the number that it was loaded with. A running batch with more may start again. */
+  useThreads(count: number): void;
+  /** Since the last call. */
+  takePace(): Pace;
   /** Throws where the grammar is unusable, or rejects `lead`. */
   start(request: TaskRequest): number;
   cancel(task: number): void;
@@ -38,8 +43,10 @@ export interface Core extends Tokenizer {
 }
 
 export interface TaskRequest {
-  prompt: Uint32Array;
-  isEmbedding?: boolean;
+  /** `save` writes the states that aren't on the disk yet. `forget` drops the owner's from memory, or all. */
+  kind: 'answer' | 'embedding' | 'save' | 'forget';
+  prompt?: Uint32Array;
+  owner?: StateOwner;
   /** Sampling and grammar, in the fields of llama-server's `/completion`. */
   settings?: object;
   /** The end of the prompt, which the grammar covers. */
@@ -54,8 +61,19 @@ export interface TaskRequest {
   isUrgent?: boolean;
   /** Whether to avoid what rounds differently from one run to the next. */
   isRepeatable?: boolean;
-  /** Whether to use nothing from the cache, and save no checkpoint. */
+  /** Whether other chats must leave the cache, since their place in it changes the rounding too. */
+  needsEmptyCache?: boolean;
+  /** Whether to use no earlier state, and keep none. */
   readsAfresh?: boolean;
+  isReadingAhead?: boolean;
+}
+
+/** Of plain steps of generation, with the present number of threads. */
+export interface Pace {
+  steps: number;
+  stepsMs: number;
+  /** How long the step that is under way has taken. */
+  runningMs: number;
 }
 
 export interface News {

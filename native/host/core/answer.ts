@@ -113,13 +113,16 @@ export class Answer {
   }
 
   #taskFor(prompt: number[], missing: number[], maxTokens: number): TaskRequest {
-    const { vocabulary, sampling } = this.#model;
+    const { vocabulary } = this.#model;
+    const sampling = samplingFor(this.#model.sampling, this.#request.sampling);
     const isRepeatable = this.#request.sampling?.seed !== undefined;
     // A batch rounds otherwise than single steps, so only steps bring a seeded answer back to where it was.
     const [batched, replayed] = isRepeatable ? [[], missing] : [missing, []];
     return {
+      kind: 'answer',
+      owner: this.#attempt.owner,
       prompt: Uint32Array.from([...prompt, ...batched]),
-      settings: { ...samplerSettings(samplingFor(sampling, this.#request.sampling)), ...this.#format.grammarSettings },
+      settings: { ...samplerSettings(sampling), ...this.#format.grammarSettings },
       // Letter by letter, since a tokenizer may add a space after each control token.
       lead: Uint32Array.from(Array.from(this.#format.lead).flatMap((letter) => vocabulary.encodeContinuation(letter))),
       written: Uint32Array.from(this.#tokens.slice(0, this.#tokens.length - replayed.length)),
@@ -127,6 +130,7 @@ export class Answer {
       maxTokens,
       isUrgent: this.#attempt.isUrgent,
       isRepeatable,
+      needsEmptyCache: isRepeatable && sampling.temperature > 0,
     };
   }
 
@@ -143,7 +147,7 @@ export class Answer {
     figures.tokensPerSecond = perSecond((replayed?.length ?? 0) + newTokens - 1, writingMs) || figures.tokensPerSecond;
     if (figures.promptTokensPerSecond > 0) return;
     figures.cachedPromptTokens = Math.min(cachedTokens, figures.promptTokens);
-    figures.promptTokensPerSecond = perSecond(prompt.length - cachedTokens, readingMs);
+    figures.promptTokensPerSecond = perSecond((prompt?.length ?? 0) - cachedTokens, readingMs);
   }
 
   #spell(token: number): string {

@@ -7,6 +7,7 @@ import { Answer } from './answer.ts';
 import { rankNextTokens, timeModel } from './measurements.ts';
 import type { Model } from './model.ts';
 import { Prompt } from './prompt.ts';
+import { keptStates } from './states.ts';
 import { coreOptions, startTasks } from './tasks.ts';
 import { ChatTemplate } from './template.ts';
 
@@ -46,7 +47,7 @@ async function load(addon: CoreAddon, options: LoadOptions, report: Report): Pro
     answer: (request, attempt, job) => new Answer(model, request, attempt, job).run(),
     embed(inputs, { signal }) {
       const embedOne = async (tokens: number[]): Promise<Float32Array> =>
-        (await tasks.run({ prompt: Uint32Array.from(tokens), isEmbedding: true, readsAfresh: true }, signal)).embedding;
+        (await tasks.run({ kind: 'embedding', prompt: Uint32Array.from(tokens), readsAfresh: true }, signal)).embedding;
       // A batch may fill the context, so those of several jobs take turns.
       const vectors = embedding.then(() => Promise.all(inputs.map(embedOne)));
       embedding = vectors.catch(() => {});
@@ -54,6 +55,7 @@ async function load(addon: CoreAddon, options: LoadOptions, report: Report): Pro
     },
     nextTokens: (request, job) => rankNextTokens(model, request, job),
     time: (prompt, tokens, job) => timeModel(model, prompt, tokens, job),
+    states: keptStates(model),
     close: tasks.close,
   };
 }

@@ -9,7 +9,7 @@ import { Prompt } from './prompt.ts';
 function readAfresh({ tasks }: Model, tokens: number[], request: Partial<TaskRequest>, job: Job): Promise<TaskNews> {
   const total = tokens.length + (request.replayed?.length ?? 0);
   return tasks.run(
-    { prompt: Uint32Array.from(tokens), maxTokens: 1, readsAfresh: true, ...request },
+    { kind: 'answer', prompt: Uint32Array.from(tokens), maxTokens: 1, readsAfresh: true, ...request },
     job.signal,
     (news) => job.report({ type: 'reading', ratio: news.readTokens / total }),
   );

@@ -2,6 +2,7 @@ import { RefusalError } from '../../protocol/errors.ts';
 import { CHECKPOINTS_PER_SLOT, type LoadOptions, type MemoryBreakdown } from '../../protocol/load.ts';
 import { TEXT_INTERVAL_MS } from '../job.ts';
 import type { Report } from '../loop.ts';
+import { adaptThreads } from '../threads/adapt.ts';
 import type { Core, CoreAddon, CoreOptions, News, TaskNews, TaskRequest } from './addon.ts';
 
 export const coreOptions = (options: LoadOptions): CoreOptions => ({ ...options, checkpoints: CHECKPOINTS_PER_SLOT });
@@ -25,6 +26,9 @@ export async function startTasks(addon: CoreAddon, options: LoadOptions, report:
   let failure: Error | undefined;
   let nextLook: NodeJS.Timeout | undefined;
   const core = addon.startCore(coreOptions(options), look);
+  const isWorking = (): boolean => stage !== 'ready' || listeners.size > 0;
+  const threads =
+    options.adaptsThreads && options.threads > 1 ? adaptThreads(core, options.threads, isWorking) : undefined;
 
   function look(): void {
     clearTimeout(nextLook);
@@ -43,6 +47,7 @@ export async function startTasks(addon: CoreAddon, options: LoadOptions, report:
 
   const run: Tasks['run'] = (request, signal, hear) => {
     if (failure || signal.aborted) return Promise.reject(failure ?? signal.reason);
+    if (listeners.size === 0) threads?.workBegins();
     const id = core.start(request);
     const { promise, resolve, reject } = Promise.withResolvers<TaskNews>();
     const stop = (): void => fail(signal.reason);
@@ -75,6 +80,7 @@ export async function startTasks(addon: CoreAddon, options: LoadOptions, report:
 
   function close(): void {
     clearTimeout(nextLook);
+    threads?.stop();
     core.close();
   }
 

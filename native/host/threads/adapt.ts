@@ -1,0 +1,37 @@
+import type { Core } from '../core/addon.ts';
+import { ThreadCount } from './count.ts';
+import { availableCores, readCpuTimes } from './cpu-times.ts';
+
+const WORKING_LOOK_MS = 100;
+/** So that the first tokens of the next answer find a count that suits. */
+const IDLE_LOOK_MS = 1000;
+
+/** Keeps a core's thread count suited to what other programs leave of the computer. */
+export function adaptThreads(
+  core: Pick<Core, 'useThreads' | 'takePace'>,
+  max: number,
+  isWorking: () => boolean,
+): { workBegins(): void; stop(): void } {
+  const threads = new ThreadCount(max);
+  let before = readCpuTimes();
+  let timer = setTimeout(look, WORKING_LOOK_MS);
+
+  function look(): void {
+    const { count } = threads;
+    const now = readCpuTimes();
+    threads.look({ nowMs: now.atMs, availableCores: availableCores(before, now), ...core.takePace() });
+    before = now;
+    if (threads.count !== count) core.useThreads(threads.count);
+    timer = setTimeout(look, isWorking() || threads.count !== count ? WORKING_LOOK_MS : IDLE_LOOK_MS);
+  }
+
+  return {
+    workBegins() {
+      threads.workBegins();
+      clearTimeout(timer);
+      // Counted from the last look, so that many short requests in a row don't put the next one off.
+      timer = setTimeout(look, Math.max(0, before.atMs + WORKING_LOOK_MS - performance.now()));
+    },
+    stop: () => clearTimeout(timer),
+  };
+}

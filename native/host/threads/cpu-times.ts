@@ -1,0 +1,51 @@
+import { readFileSync } from 'node:fs';
+import { cpus } from 'node:os';
+
+/** /proc/stat counts hundredths of a second. */
+const TICK_MS = 10;
+
+export interface CpuTimes {
+  atMs: number;
+  ownMs: number;
+  /** Summed over the cores that this process may use. */
+  idleMs: number;
+  totalMs: number;
+}
+
+export function readCpuTimes(): CpuTimes {
+  const { user, system } = process.cpuUsage();
+  const cores =
+    process.platform === 'linux'
+      ? linuxCores()
+      : cpus().map(({ times }) => ({ idle: times.idle, all: Object.values(times) }));
+  return {
+    atMs: performance.now(),
+    ownMs: (user + system) / 1000,
+    idleMs: cores.reduce((sum, { idle }) => sum + idle, 0),
+    totalMs: cores.flatMap(({ all }) => all).reduce((sum, ms) => sum + ms, 0),
+  };
+}
+
+/** Unlimited where the system's counters stand still, as in some sandboxes. */
+export function availableCores(before: CpuTimes, after: CpuTimes): number {
+  if (after.totalMs === before.totalMs) return Infinity;
+  return (after.ownMs - before.ownMs + after.idleMs - before.idleMs) / (after.atMs - before.atMs);
+}
+
+let allowed: number[][] | undefined;
+
+/** Node's own list reads every core's clock speed too, and has the cores that this process is kept from. */
+function linuxCores(): { idle: number; all: number[] }[] {
+  allowed ??= parseRanges(
+    /Cpus_allowed_list:\s*(\S+)/.exec(readFileSync('/proc/self/status', 'utf8'))?.[1] ?? '0-65535',
+  );
+  return [...readFileSync('/proc/stat', 'utf8').matchAll(/^cpu(\d+) (.*)$/gm)]
+    .filter(([, core]) => allowed?.some(([first = 0, last = first]) => first <= Number(core) && Number(core) <= last))
+    .map(([, , fields = '']) => {
+      const all = fields.split(' ').map((ticks) => Number(ticks) * TICK_MS);
+      const [, , , idle = 0, waitingForDisk = 0] = all;
+      return { idle: idle + waitingForDisk, all };
+    });
+}
+
+const parseRanges = (list: string): number[][] => list.split(',').map((range) => range.split('-').map(Number));
