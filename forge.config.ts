@@ -4,6 +4,7 @@ import { FuseV1Options, FuseVersion } from '@electron/fuses';
 import { FusesPlugin } from '@electron-forge/plugin-fuses';
 import type { ForgeConfig } from '@electron-forge/shared-types';
 import { WINDOW_PROGRAM } from './electron/cli/window-program.ts';
+import type { PackSeal } from './electron/nvidia/seal.ts';
 import { builtFiles } from './scripts/build/index.ts';
 import { root } from './scripts/lib/paths.js';
 import { writeCore } from './scripts/package/core.ts';
@@ -20,11 +21,18 @@ export interface PackageInputs {
   workFolder: string;
   /** Holds a runtime to use in place of Electron's own download. */
   runtimeZipFolder: string | undefined;
+  nvidiaPack: PackSeal | undefined;
   env: NodeJS.ProcessEnv;
 }
 
 /** `npm run make` builds the inputs, then hands this to Forge. */
-export function forgeConfig({ engineFolder, workFolder, runtimeZipFolder, env }: PackageInputs): ForgeConfig {
+export function forgeConfig({
+  engineFolder,
+  workFolder,
+  runtimeZipFolder,
+  nvidiaPack,
+  env,
+}: PackageInputs): ForgeConfig {
   return {
     packagerConfig: {
       executableName: WINDOW_PROGRAM,
@@ -63,8 +71,8 @@ export function forgeConfig({ engineFolder, workFolder, runtimeZipFolder, env }:
         }
       },
       async packageAfterCopy(_config, appFolder) {
-        writeAppManifest(join(appFolder, 'package.json'), env.HEADROOM_RELEASE_PAGE);
-        writeCore(join(dirname(appFolder), 'core'), engineFolder);
+        writeAppManifest(join(appFolder, 'package.json'), env.HEADROOM_RELEASE_PAGE, nvidiaPack);
+        writeCore(join(dirname(appFolder), 'core'), engineFolder, nvidiaPack);
       },
       async postPackage(_config, { platform, outputPaths }) {
         if (platform === 'linux') await Promise.all(outputPaths.map(finishLinuxFolder));
@@ -85,7 +93,7 @@ function allButTheWindow(): (path: string) => boolean {
   return (path) => !kept.has(join(root, path)) && !(join(root, path) + sep).startsWith(renderer);
 }
 
-function writeAppManifest(file: string, releasePage: string | undefined): void {
+function writeAppManifest(file: string, releasePage: string | undefined, nvidiaPack?: PackSeal): void {
   if (releasePage && !/^https?:$/.test(URL.parse(releasePage)?.protocol ?? '')) {
     throw new Error('HEADROOM_RELEASE_PAGE must be a web address.');
   }
@@ -94,6 +102,18 @@ function writeAppManifest(file: string, releasePage: string | undefined): void {
   );
   writeFileSync(
     file,
-    JSON.stringify({ name, productName, desktopName, version, description, author, license, type, main, releasePage }),
+    JSON.stringify({
+      name,
+      productName,
+      desktopName,
+      version,
+      description,
+      author,
+      license,
+      type,
+      main,
+      releasePage,
+      nvidiaPack,
+    }),
   );
 }

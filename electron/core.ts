@@ -1,11 +1,14 @@
 import type { DatabaseSync } from 'node:sqlite';
 import type { EngineInstall } from '../native/manifest.ts';
+import type { PackSeal } from './nvidia/seal.ts';
 
 /** Where Headroom's own programs are: that differs between a clone, the npm package and an installer. */
 export interface Runtime {
   nodePath: string;
   hostScript: string;
   engine: EngineInstall;
+  /** Only an installer has one. */
+  nvidiaPack?: PackSeal;
   /** What really runs, for About and crash reports. */
   versions: Record<string, string>;
 }

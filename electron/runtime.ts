@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { locateEngine } from '../native/locate.ts';
 import packageInfo from '../package.json' with { type: 'json' };
@@ -18,6 +19,8 @@ export function locateRuntime(): Runtime {
     nodePath: locateNode(),
     hostScript: join(runtimeRoot, 'dist', 'host.js'),
     engine,
+    // Packaging writes it there: for the window, inside the sealed archive.
+    nvidiaPack: JSON.parse(readFileSync(join(codeRoot, 'package.json'), 'utf8')).nvidiaPack,
     versions: {
       Headroom: packageInfo.version,
       ...(electron && chrome && { Electron: electron, Chromium: chrome }),

@@ -6,6 +6,7 @@ import type { Core } from './core.ts';
 import { createEngine, type Engine } from './engine/engine.ts';
 import { createSelection, type Selection } from './engine/selection.ts';
 import { createModels, type Models } from './models/models.ts';
+import { createNvidiaPack, type NvidiaPack } from './nvidia/nvidia-pack.ts';
 import { createRemoteServers, type RemoteServers } from './remote/remote-servers.ts';
 import { openDatabase } from './store/database.ts';
 
@@ -17,6 +18,8 @@ export interface Services {
   chats: Chats;
   remoteServers: RemoteServers;
   apiSwitch: ApiSwitch;
+  /** Only an installer has one. */
+  nvidiaPack: NvidiaPack | undefined;
   close(): Promise<void>;
 }
 
@@ -36,11 +39,14 @@ export function createServices(surroundings: Omit<Core, 'db'>): Services {
   const stopReadingAhead = readOpenChatAhead(chats, engine, selection);
   chats.events.on('erased', (chatId) => void engine.states.erase(chatId));
   const apiSwitch = createApiSwitch(core, { engine, models });
+  const seal = core.runtime.nvidiaPack;
+  const nvidiaPack = seal && createNvidiaPack(core, seal, { http: models.http, engine });
 
   async function close(): Promise<void> {
     stopReadingAhead();
+    await nvidiaPack?.close();
     await Promise.all([apiSwitch.close(), chats.close(), models.close(), engine.close()]);
     core.db.close();
   }
-  return { core, engine, selection, models, chats, remoteServers, apiSwitch, close };
+  return { core, engine, selection, models, chats, remoteServers, apiSwitch, nvidiaPack, close };
 }

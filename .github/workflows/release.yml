@@ -33,7 +33,7 @@ jobs:
     steps:
       - name: Get what the actions need
         if: runner.os == 'Linux'
-        run: apt-get update && apt-get install --yes --no-install-recommends bzip2 ca-certificates git procps xz-utils zstd
+        run: apt-get update && apt-get install --yes --no-install-recommends bzip2 ca-certificates git procps python3-pip xz-utils zstd
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
@@ -102,6 +102,7 @@ jobs:
             out/make/*.AppImage
             out/make/*.exe
             out/make/*.dmg
+            out/make/*.nvidia-pack
           if-no-files-found: error
           compression-level: 0
 

@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { globSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, globSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { FuseState, FuseV1Options, getCurrentFuseWire } from '@electron/fuses';
@@ -16,23 +16,28 @@ import { tempFolder } from '../support/cli.ts';
 import { modelProcesses } from '../support/faults.ts';
 import { knownTextModel, numberedWords } from '../support/known-text.ts';
 import { need } from '../support/need.ts';
+import { nvidiaDriver } from '../support/nvidia-driver.ts';
 import { chatPage } from '../support/page.ts';
 import { patchedEngine } from '../support/patched-engine.ts';
+import { smallPack } from '../support/small-pack.ts';
 
 const ANSWER = 'Nile, Amazon, Danube.';
 const isLinux = process.platform === 'linux';
 const output = (command, args, options) => execFileSync(command, args, { encoding: 'utf8', ...options });
 
-let folder, core, program;
+let folder, core, program, pack;
 
 test.beforeAll(async () => {
   test.setTimeout(600_000);
   await need(test, prepareWindow());
   await need(test, patchedEngine());
-  folder = await packageApp(join(tempFolder(), 'a path with spaces'), await ensureElectron());
+  if (isLinux) pack = await smallPack();
+  folder = await packageApp(join(tempFolder(), 'a path with spaces'), await ensureElectron(), pack?.seal);
   core = join(folder, process.platform === 'darwin' ? 'Headroom.app/Contents/Resources' : 'resources', 'core');
   program = findWindowProgram(core);
 });
+
+test.afterAll(() => pack?.[Symbol.asyncDispose]());
 
 /** The fuses bar Node's inspector, which Playwright's `_electron` needs, so this goes through Chromium's. */
 async function launchPackaged(env) {
@@ -132,6 +137,35 @@ test('it holds the licences of Node, the engine and the bundled libraries', () =
 
 test.describe('on Linux', () => {
   test.skip(!isLinux || process.arch !== 'x64', 'These read the x64 package.');
+
+  test('on an NVIDIA card it offers the pack, and takes it as a download or a dropped file', async () => {
+    const mark = join(tempFolder(), 'loaded');
+    const env = { ...installedEnv(), ...(await nvidiaDriver(13_000, 89)) };
+    const model = await knownTextModel(ANSWER);
+    await using app = await launchPackaged(env);
+    await app.composer.waitFor();
+    await app.useModel(model);
+    const offer = app.page.getByText('Get the NVIDIA pack for faster answers');
+    await expect(offer).toBeVisible();
+    expect(await app.accessibilityFaults()).toEqual([]);
+    expect(pack.asked).toEqual([]);
+
+    pack.hub.faults = [{ damage: true }];
+    await app.button('Download').click();
+    await expect(app.page.getByRole('alert')).toContainText('checksum');
+    await app.button('Try again').click();
+    await expect(app.page.getByText('The NVIDIA pack is installed')).toBeVisible();
+    await expect(offer).toBeHidden();
+
+    await app.button('Settings').click();
+    await app.button('Remove').click();
+    await expect(app.button('Download')).toBeVisible();
+    await app.drop(pack.file);
+    await expect(app.page.getByText('Installed. It takes')).toBeVisible();
+
+    output(join(core, 'bin', 'headroom'), ['plan', model], { env: { ...env, BACKEND_MARK: mark } });
+    expect(existsSync(mark), 'The command line loads the pack too.').toBe(true);
+  });
 
   test('every CPU variant ships with each backend', () => {
     const variants =

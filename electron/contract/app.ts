@@ -21,6 +21,8 @@ export interface Opened {
   documents: string[];
   /** Why a model file was refused, for each one that was. */
   refusals: string[];
+  /** Whether one was the NVIDIA pack, which is now installed. */
+  hasNvidiaPack: boolean;
 }
 
 export const appContract = {

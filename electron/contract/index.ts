@@ -2,6 +2,7 @@ import { appContract } from './app.ts';
 import { chatsContract } from './chats.ts';
 import { crashesContract, engineContract } from './engine.ts';
 import { modelsContract } from './models.ts';
+import { nvidiaContract } from './nvidia.ts';
 import { servingContract } from './serving.ts';
 
 /** Everything that the window can ask of the main process. */
@@ -11,5 +12,6 @@ export const contract = {
   crashes: crashesContract,
   engine: engineContract,
   models: modelsContract,
+  nvidia: nvidiaContract,
   serving: servingContract,
 };

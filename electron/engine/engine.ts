@@ -47,6 +47,8 @@ export interface Engine extends EngineApi {
   leave(path: string): void;
   /** After sleep the GPU may be gone, back or broken. */
   wake(): void;
+  /** The NVIDIA pack came or went. An answer under way is finished first. */
+  backendsChanged(): void;
   close(): Promise<void>;
 }
 
@@ -78,10 +80,17 @@ export function createEngine(core: Core): Engine {
   }
 
   /** Whether the plan still suits the computer: its GPUs are the same, and no passing trouble holds it back. */
-  async function suitsAfterWaking({ spec, knowledge }: Runner): Promise<boolean> {
+  async function stillSuits({ spec, knowledge }: Runner): Promise<boolean> {
     if (!isDeepStrictEqual(knowledge.restrictions, knowledge.cure?.restrictions ?? {})) return false;
     const found = await prober.hardware(spec.settings, {}, closing.signal);
     return describeSetup(found, core.runtime.engine.id) === knowledge.scope?.setup;
+  }
+
+  function lookAgain(): void {
+    prober.reset();
+    probed = undefined;
+    // The next question loads the model again, and meets any failure itself.
+    scheduler.retireUnless(stillSuits);
   }
 
   function telling<T>(saved: Preference<T>): Preference<T> {
@@ -175,12 +184,10 @@ export function createEngine(core: Core): Engine {
       scheduler.retire(({ spec }) => spec.path === path);
     },
 
+    backendsChanged: lookAgain,
     wake() {
       wokeAtMs = Date.now();
-      prober.reset();
-      probed = undefined;
-      // The next question loads the model again, and meets any failure itself.
-      scheduler.retireUnless(suitsAfterWaking);
+      lookAgain();
     },
 
     async close() {

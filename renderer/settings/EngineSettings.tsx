@@ -1,5 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import type { LoadSettings } from '../../electron/contract/plan.ts';
+import { PackRow } from '../nvidia/PackRow.tsx';
 import { queries, rpc } from '../rpc.ts';
 import { NumberField } from '../ui/NumberField.tsx';
 import { Card, Row, Section } from '../ui/Page.tsx';
@@ -47,6 +48,7 @@ export function EngineSettings() {
           value={settings.backend ?? 'auto'}
           onChange={(backend) => save({ backend: backend === 'auto' ? undefined : backend })}
         />
+        <PackRow />
         <IdleRow />
       </Card>
     </Section>

@@ -1,14 +1,16 @@
 import { attachFiles } from '../chat/attach.ts';
 import { focusComposer } from '../focus.ts';
 import { navigate, openScreen } from '../navigation.ts';
+import { announceInstalled } from '../nvidia/pack.ts';
 import { pathOfFile, rpc } from '../rpc.ts';
 import { dismissFailures, toast } from '../ui/toast.tsx';
 
 /** Loads the models and imports the chats among these paths, and returns the rest. */
 async function openKnown(paths: string[], expectModels: boolean): Promise<string[]> {
   dismissFailures();
-  const { models, exports, documents, refusals } = await rpc.app.open({ paths, expectModels });
+  const { models, exports, documents, refusals, hasNvidiaPack } = await rpc.app.open({ paths, expectModels });
   for (const refusal of refusals) toast(refusal, { tone: 'danger' });
+  if (hasNvidiaPack) announceInstalled();
   if (models.length > 0) {
     openScreen('chat');
     focusComposer();

@@ -3,6 +3,8 @@ import { basename } from 'node:path';
 import { implement, type Router } from '@orpc/server';
 import { BrowserWindow, clipboard, shell } from 'electron';
 import { appContract, type Opened } from '../../contract/app.ts';
+import { toFailure } from '../../contract/errors.ts';
+import { PACK_EXTENSION } from '../../nvidia/seal.ts';
 import type { Services } from '../../services.ts';
 import { applyTheme, savedAppearance } from '../appearance.ts';
 import { chooseModelFile } from '../desktop/index.ts';
@@ -28,7 +30,8 @@ export function appRoutes(services: Services): Router<typeof appContract, object
   };
 }
 
-async function open({ models, selection, chats }: Services, paths: string[], expectModels = false): Promise<Opened> {
+async function open(services: Services, paths: string[], expectModels = false): Promise<Opened> {
+  const { models, selection, chats } = services;
   const added = await models.add(paths);
   if (added.models[0]) selection.select(added.models[0]);
 
@@ -37,13 +40,25 @@ async function open({ models, selection, chats }: Services, paths: string[], exp
     exports: [],
     documents: [],
     refusals: added.refusals,
+    hasNvidiaPack: false,
   };
   for (const path of added.others) {
     if (expectModels) opened.refusals.push(`${basename(path)} is not a GGUF model.`);
+    else if (path.endsWith(PACK_EXTENSION)) await openPack(services, path, opened);
     else if (await chats.isExport(path)) opened.exports.push(path);
     else if (statSync(path).isDirectory())
       opened.refusals.push(`The folder ${basename(path)} holds no models or chats.`);
     else opened.documents.push(path);
   }
   return opened;
+}
+
+async function openPack({ nvidiaPack }: Services, path: string, opened: Opened): Promise<void> {
+  try {
+    if (!nvidiaPack) throw new Error(`This build of Headroom takes no NVIDIA pack, so ${basename(path)} was not used.`);
+    await nvidiaPack.installFile(path);
+    opened.hasNvidiaPack = true;
+  } catch (error) {
+    opened.refusals.push(toFailure(error).message);
+  }
 }

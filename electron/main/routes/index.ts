@@ -6,6 +6,7 @@ import { chatsRoutes } from './chats.ts';
 import { crashesRoutes } from './crashes.ts';
 import { engineRoutes } from './engine.ts';
 import { modelsRoutes } from './models.ts';
+import { nvidiaRoutes } from './nvidia.ts';
 import { servingRoutes } from './serving.ts';
 
 export function createRouter(services: Services): Record<keyof typeof contract, AnyRouter> {
@@ -15,6 +16,7 @@ export function createRouter(services: Services): Record<keyof typeof contract, 
     crashes: crashesRoutes(services),
     engine: engineRoutes(services),
     models: modelsRoutes(services),
+    nvidia: nvidiaRoutes(services),
     serving: servingRoutes(services),
   };
 }
