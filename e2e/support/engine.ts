@@ -11,6 +11,7 @@ import {
 import type { ModelChoice } from '../../electron/engine/engine-api.ts';
 import { createEngine } from '../../electron/engine/engine.ts';
 import { createSelection } from '../../electron/engine/selection.ts';
+import { listStateFiles } from '../../electron/engine/stored/state-files.ts';
 import { locateRuntime } from '../../electron/runtime.ts';
 import { openDatabase } from '../../electron/store/database.ts';
 import { tempFolder } from './cli.ts';
@@ -31,12 +32,12 @@ export function startEngine(home = tempFolder(), hostScript = HOST, env: NodeJS.
     question = 'Name three rivers.',
     options: AnswerOptions & Partial<AnswerRequest> = {},
   ) {
-    const { onEvent, signal, isUrgent, ...request } = options;
+    const { onEvent, signal, isUrgent, owner, ...request } = options;
     const events: AnswerEvent[] = [];
     const summary = await engine.answer(
       model,
       { prompt: [textMessage('user', question)], ...request },
-      { signal, isUrgent, onEvent: (event) => (events.push(event), onEvent?.(event)) },
+      { signal, isUrgent, owner, onEvent: (event) => (events.push(event), onEvent?.(event)) },
     );
     const parts = events.flatMap((event) => (event.type === 'part' ? event.part : []));
     return { ...summary, ofType: (type: string) => events.filter((event) => event.type === type), text: textOf(parts) };
@@ -50,6 +51,12 @@ export function startEngine(home = tempFolder(), hostScript = HOST, env: NodeJS.
     state: () => engine.activity.get().state,
     loadedNames: () => engine.loadedModels.get().map(({ name }) => name),
   };
+}
+
+/** The owners of the finished states in a data folder, each once. */
+export async function stateOwners(home: string): Promise<string[]> {
+  const files = (await listStateFiles(home)).filter(({ path }) => path.endsWith('.state'));
+  return [...new Set(files.map(({ owner }) => owner))].toSorted();
 }
 
 export function isRunning(pid: number): boolean {

@@ -1,0 +1,134 @@
+import { describe, expect, it, vi } from 'vitest';
+import { PATIENT, startEngine, stateOwners } from '../../e2e/support/engine.ts';
+import { hybridModel, slidingWindowModel } from '../../e2e/support/forgetful-models.ts';
+import { knownTextModel, numberedWords } from '../../e2e/support/known-text.ts';
+import { shapeModel } from '../../e2e/support/shapes.ts';
+import { textMessage } from '../contract/answer.ts';
+import { MIB } from '../contract/units.ts';
+import { readModelFile } from '../models/gguf/model-file.ts';
+import { locateRuntime } from '../runtime.ts';
+
+const keepsStates = locateRuntime().engine.manifest.features.includes('serving-core');
+const GREEDY = { sampling: { temperature: 0, seed: 1 }, maxTokens: 6 };
+const opening = (topic, words = 36) => `${topic}: ${numberedWords(words, topic[0])}`;
+const ordinaryModel = () => shapeModel('llama-thin');
+const ownersBecome = (home, owners) => vi.waitFor(async () => expect(await stateOwners(home)).toEqual(owners), PATIENT);
+
+describe.runIf(keepsStates)('states', () => {
+  it.each([
+    ['an ordinary', ordinaryModel],
+    ['a sliding-window', slidingWindowModel],
+    ['a recurrent', hybridModel],
+  ])(
+    '%s model reads a chat once: after other chats, the API, a new context, a relaunch and a kill',
+    async (_, make) => {
+      const path = await make();
+      let app = startEngine();
+      let model = { path, settings: { contextSize: 1024 } };
+      const prompt = [textMessage('user', opening('Rivers'))];
+      const turns = [];
+      async function goOn(after) {
+        const answer = await app.ask(model, '', { ...GREEDY, prompt, owner: 'rivers' });
+        turns.push({ after, prompt: [...prompt], ...answer });
+        prompt.push(textMessage('assistant', 'Noted.'), textMessage('user', `And after ${after}?`));
+      }
+
+      await goOn('nothing');
+      for (const owner of ['a', 'b', 'c', 'd']) await app.ask(model, opening(owner), { ...GREEDY, owner });
+      await goOn('other chats');
+      for (const topic of ['e', 'f', 'g', 'h']) await app.ask(model, opening(topic), GREEDY);
+      await goOn('the API');
+      model = { path, settings: { contextSize: 2048 } };
+      await goOn('a new context');
+      await app.engine.close();
+      app = startEngine(app.home);
+      await goOn('a relaunch');
+      // This waits for the last turn's state, as a pause in the chat would.
+    await app.engine.states.setLimit(1024);
+      process.kill(app.state().pid, 'SIGKILL');
+      await goOn('a kill');
+
+      const fresh = startEngine();
+      for (const [index, { after, prompt: asked, text, cachedPromptTokens }] of turns.entries()) {
+        if (index === 0) continue;
+        expect(turns[index - 1].promptTokens - cachedPromptTokens, after).toBeLessThan(16);
+        await fresh.engine.states.erase();
+        const reread = await fresh.ask(model, '', { ...GREEDY, prompt: asked });
+        expect([reread.text, reread.cachedPromptTokens], after).toEqual([text, 0]);
+      }
+      expect(await stateOwners(app.home)).toEqual(['a', 'b', 'c', 'd', 'rivers']);
+      expect(await stateOwners(fresh.home)).toEqual([]);
+    },
+  );
+
+  it('outlive a context that grows', async () => {
+    const { ask } = startEngine();
+    const model = { path: await knownTextModel('Yes.', { metadata: { 'llama.context_length': 32_768 } }) };
+    const prompt = [textMessage('user', 'a '.repeat(3000))];
+    const first = await ask(model, '', { prompt, owner: 'chat' });
+    prompt.push(textMessage('assistant', first.text), textMessage('user', 'b '.repeat(1500)));
+
+    const second = await ask(model, '', { prompt, owner: 'chat' });
+
+    expect(second.ofType('started')).toHaveLength(1);
+    expect(second.cachedPromptTokens).toBeGreaterThan(first.promptTokens - 16);
+  });
+
+  it('go from memory and disk with their owner, and with their model', async () => {
+    const { ask, engine, home } = startEngine();
+    const [one, other] = [{ path: await ordinaryModel() }, { path: await hybridModel() }];
+    for (const [model, owner] of [
+      [one, 'a'],
+      [other, 'a'],
+      [one, 'b'],
+      [other, 'c'],
+    ])
+      await ask(model, opening(owner), { ...GREEDY, owner });
+    await ownersBecome(home, ['a', 'b', 'c']);
+
+    await engine.states.erase('a');
+    expect(await stateOwners(home)).toEqual(['b', 'c']);
+    expect((await ask(one, opening('a'), GREEDY)).cachedPromptTokens).toBeLessThan(32);
+
+    await engine.states.eraseModel((await readModelFile(one.path)).fingerprint);
+    await engine.close();
+    expect(await stateOwners(home)).toEqual(['c']);
+  });
+
+  it('are pruned at once to a lower limit, the oldest first, and stay within it', async () => {
+    const { ask, engine, home } = startEngine();
+    const model = { path: await ordinaryModel() };
+    const owners = ['a', 'b', 'c', 'd'];
+    for (const [index, owner] of owners.entries()) {
+      await ask(model, opening(owner, 90), { ...GREEDY, owner });
+      await ownersBecome(home, owners.slice(0, index + 1));
+    }
+    const limitMiB = Math.ceil((await engine.states.use()).storedBytes / 2 / MIB);
+
+    await engine.states.setLimit(limitMiB);
+    const kept = await stateOwners(home);
+    expect([kept.includes('a'), kept.includes('d')]).toEqual([false, true]);
+    await ask(model, opening('e', 90), { ...GREEDY, owner: 'e' });
+    await engine.unload();
+    expect(await stateOwners(home)).toContain('e');
+    expect((await engine.states.use()).storedBytes).toBeLessThanOrEqual(limitMiB * MIB);
+
+    await engine.states.setLimit(0);
+    await ask(model, opening('f'), { ...GREEDY, owner: 'f' });
+    await engine.unload();
+    expect(await stateOwners(home)).toEqual([]);
+  });
+});
+
+it('expects the speed that the model has shown, in the badge and in later plans', async () => {
+  const { ask, engine, home, state } = startEngine();
+  const model = { path: await knownTextModel(numberedWords(40)) };
+  expect(await engine.plan(model)).toMatchObject({ expectedTokensPerSecond: null, isSpeedMeasured: false });
+
+  const { tokensPerSecond } = await ask(model);
+
+  const measured = { expectedTokensPerSecond: tokensPerSecond, isSpeedMeasured: true };
+  expect(state().plan).toMatchObject(measured);
+  await engine.close();
+  expect(await startEngine(home).engine.plan(model)).toMatchObject(measured);
+});
