@@ -75,7 +75,8 @@ export function createStates({ db, home }: Core, scheduler: Scheduler): States {
 
   function erase(owner?: string): Promise<void> {
     const choose = (files: StateFile[]): StateFile[] => files.filter((file) => file.owner === (owner ?? file.owner));
-    return track(remove(choose, (calls) => calls.forgetStates(owner)));
+    // An undefined argument would cross to the process as null.
+    return track(remove(choose, (calls) => (owner === undefined ? calls.forgetStates() : calls.forgetStates(owner))));
   }
 
   function prune(): Promise<void> {
