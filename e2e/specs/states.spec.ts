@@ -49,7 +49,6 @@ test('Settings shows, clears and limits what is saved, and the API’s switch ke
   const section = page.getByRole('region', { name: 'Quick return to chats' });
   await expect(section).toContainText(/\d+ [KM]B in use/);
   expect(await app.accessibilityFaults()).toEqual([]);
-  await section.scrollIntoViewIfNeeded(); await page.screenshot({path:'/tmp/st-1.png'}); //SHOT
 
   await app.button('Clear').click();
   await expect(section).toContainText('Nothing saved');
@@ -68,7 +67,6 @@ test('Settings shows, clears and limits what is saved, and the API’s switch ke
   expect(await ownersIn(home)).toEqual([]);
   await askApi('b');
   await expect.poll(() => ownersIn(home)).toEqual(['api']);
-  await page.emulateMedia({colorScheme:'dark'}); await page.setViewportSize({width:520,height:1100}); await keep.scrollIntoViewIfNeeded(); await page.waitForTimeout(2500); await page.screenshot({path:'/tmp/st-2.png'}); //SHOT
   await keep.press('Space');
   await expect.poll(() => ownersIn(home)).toEqual([]);
 

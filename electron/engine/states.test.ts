@@ -44,7 +44,7 @@ describe.runIf(keepsStates)('states', () => {
       app = startEngine(app.home);
       await goOn('a relaunch');
       // This waits for the last turn's state, as a pause in the chat would.
-    await app.engine.states.setLimit(1024);
+      await app.engine.states.setLimit(1024);
       process.kill(app.state().pid, 'SIGKILL');
       await goOn('a kill');
 
@@ -57,7 +57,7 @@ describe.runIf(keepsStates)('states', () => {
         expect([reread.text, reread.cachedPromptTokens], after).toEqual([text, 0]);
       }
       expect(await stateOwners(app.home)).toEqual(['a', 'b', 'c', 'd', 'rivers']);
-      expect(await stateOwners(fresh.home)).toEqual([]);
+      expect([await stateOwners(fresh.home), fresh.engine.reports.list()]).toEqual([[], []]);
     },
   );
 
