@@ -65,6 +65,11 @@ for (const [name, { signal, words }] of Object.entries(FAULTS)) {
 test('the panel explains crashes that had no cure, gives a clean report, and Retry ends it', async ({ launch }) => {
   const app = await launchWithModel(launch);
   const { page, panel } = app;
+  // With a saved state there would be no reading to strike in, and a token between the crashes resets the ladder.
+  await app.button('Settings').click();
+  await page.getByRole('button', { name: /Disk space/ }).click();
+  await page.getByRole('option', { name: 'None' }).click();
+  await app.button('Back to chat').click();
   await app.send(QUESTION);
   await strikeAt(app, 'w0003', 'SIGABRT');
   await strikeAt(app, 'Reading the chat', 'SIGABRT');

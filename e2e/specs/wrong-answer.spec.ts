@@ -1,4 +1,5 @@
 import { expect } from '@playwright/test';
+import { listStateFiles } from '../../electron/engine/stored/state-files.ts';
 import { test } from '../support/app.ts';
 import { runCli } from '../support/cli.ts';
 import { need } from '../support/need.ts';
@@ -37,6 +38,7 @@ test('“This answer looks wrong” finds a real bad kernel, and cures it withou
   await app.send(QUESTION);
   await app.answers.locator('p').first().waitFor();
   await app.page.keyboard.press('Escape');
+  await expect.poll(() => listStateFiles(app.home)).not.toEqual([]);
   await app.button('This answer looks wrong').click();
   await expect(app.page.getByText('The GPU gave a wrong result')).toContainText('cooperative matrices', {
     timeout: 400_000,
@@ -44,5 +46,6 @@ test('“This answer looks wrong” finds a real bad kernel, and cures it withou
   await expect(badge).toHaveText('GPU');
 
   await app.close();
+  expect(await listStateFiles(app.home)).toEqual([]);
   expect(await greedyText('vulkan', app.home)).toBe(soundText);
 });

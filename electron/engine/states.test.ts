@@ -1,5 +1,5 @@
 import { describe, expect, it, vi } from 'vitest';
-import { PATIENT, startEngine, stateOwners } from '../../e2e/support/engine.ts';
+import { isRunning, PATIENT, startEngine, stateOwners } from '../../e2e/support/engine.ts';
 import { hybridModel, slidingWindowModel } from '../../e2e/support/forgetful-models.ts';
 import { knownTextModel, numberedWords } from '../../e2e/support/known-text.ts';
 import { shapeModel } from '../../e2e/support/shapes.ts';
@@ -58,6 +58,23 @@ describe.runIf(keepsStates)('states', () => {
       }
       expect(await stateOwners(app.home)).toEqual(['a', 'b', 'c', 'd', 'rivers']);
       expect([await stateOwners(fresh.home), fresh.engine.reports.list()]).toEqual([[], []]);
+    },
+  );
+
+  it.skipIf(process.platform === 'win32')(
+    'are erased and do not hold up an unload while the process is frozen',
+    async () => {
+      const { ask, engine, home, state } = startEngine();
+      await ask({ path: await ordinaryModel() }, opening('a'), { ...GREEDY, owner: 'a' });
+      await ownersBecome(home, ['a']);
+      const { pid } = state();
+      process.kill(pid, 'SIGSTOP');
+
+      await engine.states.erase('a');
+      expect(await stateOwners(home)).toEqual([]);
+      await engine.unload();
+
+      expect([isRunning(pid), engine.reports.list()]).toEqual([false, []]);
     },
   );
 

@@ -29,7 +29,7 @@ export function StateSettings() {
       <Card>
         <ChoiceRow
           title="Disk space"
-          description="When it is full, the chats that you used longest ago are read again."
+          description="When it fills up, the model must read older chats again."
           options={options}
           value={String(use.limitMiB)}
           onChange={(id) => change(rpc.engine.saveStateLimit(Number(id)))}
