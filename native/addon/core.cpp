@@ -6,6 +6,7 @@
 
 #include "engine-log.h"
 #include "hooks.h"
+#include "sliding-window.h"
 
 // The core's slots are declared in its source file alone.
 #include "server-context.cpp"
@@ -268,7 +269,8 @@ class RunningCore final : public Core, Hooks {
     int allowedDraftTokens(const server_slot& slot) override {
         const Task& task = taskIn(slot);
         // Drafts depend on timing and change a batch's rounding. Recurrent layers can't take a wrong one back.
-        const bool drafts = !task.request.isRepeatable && !keeper->isRecurrent() && countBusySlots() == 1;
+        // A measurement's given tokens would all be guessed.
+        const bool drafts = !task.request.isRepeatable && !task.request.readsAfresh && !keeper->isRecurrent() && countBusySlots() == 1;
         return drafts ? task.drafts.allowedTokens() : 0;
     }
 
@@ -278,6 +280,7 @@ class RunningCore final : public Core, Hooks {
             const auto isOwn = [&](const llama_seq_id* id) { return *id == slot.id; };
             if (std::any_of(batch.seq_id, batch.seq_id + batch.n_tokens, isOwn)) {
                 slots.push_back(&slot);
+                trimSlidingCache(core.ctx_tgt, slot.id, core.n_swa, slot.prompt.n_tokens());
                 tellReading(slot, static_cast<int>(std::count_if(batch.seq_id, batch.seq_id + batch.n_tokens, isOwn)));
             }
         }

@@ -42,7 +42,9 @@ export async function startTasks(addon: CoreAddon, options: LoadOptions, report:
       loading.reject((failure = new Error(news.message)));
       for (const listener of listeners.values()) listener.fail(failure);
     }
-    if (news.tasks.length > 0) nextLook = setTimeout(look, TEXT_INTERVAL_MS);
+    // Passing text on stalls the CPU's threads, so several answers there share the updates that one would get.
+    const sharers = options.threads > 1 ? Math.max(listeners.size, 1) : 1;
+    if (news.tasks.length > 0) nextLook = setTimeout(look, TEXT_INTERVAL_MS * Math.min(sharers, options.slots));
   }
 
   const run: Tasks['run'] = (request, signal, hear) => {
