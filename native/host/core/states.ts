@@ -11,7 +11,8 @@ export function keptStates(model: Model): NonNullable<RunningModel['states']> {
   const { signal: never } = new AbortController();
   return {
     save: async () => void (await tasks.run({ kind: 'save' }, never)),
-    forget: async (name = '') => void (await tasks.run({ kind: 'forget', owner: { name, maxDiskBytes: 0 } }, never)),
+    forget: async (name) =>
+      void (await tasks.run({ kind: 'forget', owner: { name: name ?? '', maxDiskBytes: 0 } }, never)),
 
     async readAhead(request, owner, job) {
       const { prompt } = request;

@@ -1,6 +1,6 @@
 import type { Core } from '../core/addon.ts';
 import { ThreadCount } from './count.ts';
-import { availableCores, readCpuTimes } from './cpu-times.ts';
+import { availableCores, coresFreeNow, readCpuTimes } from './cpu-times.ts';
 
 const WORKING_LOOK_MS = 100;
 /** So that the first tokens of the next answer find a count that suits. */
@@ -17,6 +17,7 @@ export function adaptThreads(
   let timer = setTimeout(look, WORKING_LOOK_MS);
 
   function look(): void {
+    clearTimeout(timer);
     const { count } = threads;
     const now = readCpuTimes();
     threads.look({ nowMs: now.atMs, availableCores: availableCores(before, now), ...core.takePace() });
@@ -27,7 +28,14 @@ export function adaptThreads(
 
   return {
     workBegins() {
-      threads.workBegins();
+      const freeNow = coresFreeNow();
+      if (performance.now() - before.atMs >= WORKING_LOOK_MS) look();
+      const { count } = threads;
+      threads.workBegins(freeNow);
+      if (threads.count !== count) {
+        core.useThreads(threads.count);
+        before = readCpuTimes();
+      }
       clearTimeout(timer);
       // Counted from the last look, so that many short requests in a row don't put the next one off.
       timer = setTimeout(look, Math.max(0, before.atMs + WORKING_LOOK_MS - performance.now()));

@@ -41,3 +41,12 @@ it('does not wait out a rejection when it begins to crawl', () => {
   expect(follow(threads, clock, 3, 1.2, (count) => 30 / count)).toEqual([1, 2, 2]);
   expect(follow(threads, clock, 2, 1.2, crawlsAbove(1))).toEqual([1, 1]);
 });
+
+it('starts a request with the cores that other work has just left', () => {
+  const [threads, clock] = [new ThreadCount(14), { nowMs: 0 }];
+  follow(threads, clock, 1, 2, () => 50);
+  threads.workBegins(1);
+  expect(threads.count).toBe(2);
+  threads.workBegins(15);
+  expect(threads.count).toBe(14);
+});

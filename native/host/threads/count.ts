@@ -66,9 +66,12 @@ export class ThreadCount {
     this.#change(suggested, isGenerating && this.#steps > 0 ? { count: this.#count, stepMs } : undefined);
   }
 
-  /** Another request may take other steps, so the speed so far says nothing about it. */
-  workBegins(): void {
-    this.#change(this.#count, undefined);
+  /**
+   * Another request may take other steps, so the speed so far says nothing about it.
+   * Other work that has just ended must not cost it threads: too many are noticed within a look, too few after a batch.
+   */
+  workBegins(coresFreeNow: number): void {
+    this.#change(Math.max(this.#count, Math.min(coresFreeNow, this.#max)), undefined);
   }
 
   #takesBack(stepMs: number, nowMs: number): boolean {

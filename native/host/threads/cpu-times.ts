@@ -32,6 +32,14 @@ export function availableCores(before: CpuTimes, after: CpuTimes): number {
   return (after.ownMs - before.ownMs + after.idleMs - before.idleMs) / (after.atMs - before.atMs);
 }
 
+/** The cores that no other program runs on at this instant. Unlimited where the system doesn't tell. */
+export function coresFreeNow(): number {
+  if (process.platform !== 'linux') return Infinity;
+  const stat = readFileSync('/proc/stat', 'utf8');
+  const others = Number(/^procs_running (\d+)/m.exec(stat)?.[1] ?? 1) - 1;
+  return (stat.match(/^cpu\d/gm)?.length ?? Infinity) - others;
+}
+
 let allowed: number[][] | undefined;
 
 /** Node's own list reads every core's clock speed too, and has the cores that this process is kept from. */
