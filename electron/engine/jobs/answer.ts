@@ -13,6 +13,10 @@ const LEAST_TOKENS_FOR_SPEED = 16;
 /** What an answer needs before it can go on. */
 type Wait = Pick<Task<unknown>, 'slots'> & { contextSize: number };
 
+/** A batch shared with others rounds differently, which is enough to change what a seed draws. */
+const isSeededDraw = ({ sampling }: AnswerRequest): boolean =>
+  sampling?.seed !== undefined && sampling.temperature !== 0;
+
 /** An answer that goes on exactly where it was after a crash, a suspension or a change of context. */
 export class AnswerJob {
   readonly #request: AnswerRequest;
@@ -43,7 +47,8 @@ export class AnswerJob {
     this.#promptBound = await sizePrompt(runner, job, this.#request);
     let next: Wait | AnswerSummary = { slots: 'one', contextSize: 0 };
     while ('slots' in next) {
-      const { slots, contextSize }: Wait = next;
+      const { contextSize }: Wait = next;
+      const slots: Wait['slots'] = isSeededDraw(this.#request) ? 'all' : next.slots;
       const run = (attempt: Attempt): Promise<Wait | AnswerSummary> => this.#attempt(runner, job, attempt);
       next = await runner.run(job, { slots, tokens, contextSize: Math.max(contextSize, tokens()), run });
     }
