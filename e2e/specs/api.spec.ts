@@ -318,6 +318,37 @@ test.describe('with trained models', () => {
     expect(await say(8)).not.toBe(first);
   });
 
+  test('a seed gives the same answer beside other requests', async () => {
+    const fields = { model, messages: ask('Tell a story.'), temperature: 1, max_tokens: 20, seed: 7 };
+    const say = async () => (await client.chat.completions.create(fields)).choices[0].message.content;
+    const alone = await say();
+    expect(await Promise.all([say(), say(), say()])).toEqual([alone, alone, alone]);
+  });
+
+  test('a short token limit is enough for short JSON', async () => {
+    const schema = { type: 'integer', minimum: 3, maximum: 9 };
+    const { choices } = await client.chat.completions.create({
+      model,
+      messages: ask('Capital of France?'),
+      temperature: 0,
+      max_tokens: 5,
+      response_format: { type: 'json_schema', json_schema: { name: 'digit', schema } },
+    });
+    expect(choices[0]).toMatchObject({ finish_reason: 'stop', message: { content: expect.stringMatching(/^[3-9]$/) } });
+  });
+
+  test('a forced tool call follows a given start of the answer', async () => {
+    const { choices } = await client.chat.completions.create({
+      model,
+      messages: [...ask('What time is it?'), { role: 'assistant', content: 'Let me look.' }],
+      temperature: 0,
+      max_tokens: 40,
+      tools: [zodFunction({ name: 'get_time', parameters: z.object({}) })],
+      tool_choice: 'required',
+    });
+    expect(choices[0].message.tool_calls).toMatchObject([{ function: { name: 'get_time' } }]);
+  });
+
   test('embeddings put like sentences together, as floats and as base64', async () => {
     const fields = {
       model: 'all-MiniLM-L6-v2-F32',

@@ -1,4 +1,5 @@
-import type { Tool } from '../../protocol/request.ts';
+import { textOf } from '../../protocol/message.ts';
+import type { AnswerRequest } from '../../protocol/request.ts';
 import { unescaped } from '../chat/vocabulary.ts';
 import type { Applied, CoreAddon } from './addon.ts';
 import { ParserTree } from './parser-tree.ts';
@@ -25,7 +26,7 @@ export interface Forms {
 export function constraintOf(
   addon: CoreAddon,
   { free, forced, json }: Forms,
-  tools: Tool[],
+  { tools = [], answerSoFar = [] }: AnswerRequest,
   gaps: SchemaGaps,
 ): Constraint {
   const grammarOf = (tree: ParserTree, isLazy: boolean): string =>
@@ -33,9 +34,13 @@ export function constraintOf(
   const callsOf = ({ chat_parser }: Applied): ParserTree => withSpelledArguments(new ParserTree(chat_parser), tools);
   const strict = forced ?? json;
   if (strict) {
-    const trees = [forced && callsOf(forced).dropText(), json && new ParserTree(json.chat_parser)];
+    const trees = [forced && callsOf(forced).dropText(), json && withoutPadding(json)];
     const either = trees.filter((tree) => tree !== undefined).reduce((one, other) => one.allow(other));
-    return { grammarSettings: { grammar: grammarOf(either, false) }, lead: unescaped(strict.generation_prompt) };
+    // The given start of an answer is part of its JSON, but only comes before a call.
+    const [opening, said] = [strict.generation_prompt, json ? '' : textOf(answerSoFar).trim()];
+    const saidAt = said ? opening.lastIndexOf(said) : -1;
+    const lead = unescaped(saidAt < 0 ? opening : opening.slice(0, saidAt));
+    return { grammarSettings: { grammar: grammarOf(either, false) }, lead };
   }
   // Calls that are bare JSON have no marker to wake a grammar.
   if (!free?.grammar) return FREE;
@@ -50,4 +55,10 @@ export function constraintOf(
     reasoning_budget_end_tags: free.reasoning_budget_end_tags,
   };
   return { grammarSettings, lead: '' };
+}
+
+/** llama.cpp allows some sixty blanks around the JSON, which can use up a short token limit unseen. */
+function withoutPadding({ chat_parser, generation_prompt }: Applied): ParserTree {
+  const inOpening = generation_prompt.match(/[ \t\n]+/g) ?? [];
+  return new ParserTree(chat_parser).limitSpaces([...new Set([' ', '\n', '\n\n', ...inOpening])]);
 }

@@ -8,6 +8,7 @@ import type { Model } from './model.ts';
 import { refuseDeepNesting } from './nesting.ts';
 import { ParserTree } from './parser-tree.ts';
 import { SchemaGaps } from './schema-gaps.ts';
+import { withNullArguments } from './spelled-arguments.ts';
 import { withStandIn } from './stand-in.ts';
 import type { Rendered } from './template.ts';
 import { splitThought, THINK_TAGS } from './think-tags.ts';
@@ -52,7 +53,7 @@ export function answerFormat(model: Model, turns: Message[], request: AnswerRequ
   function forJson(schema: object): Applied {
     const changed = { ...request, tools: undefined, jsonSchema: gaps.mark(schema) };
     const own = template.apply(newest, changed, plain.isTaught);
-    return own.grammar ? own : withStandIn(model, plain, changed);
+    return withBareJson(own.grammar ? own : withStandIn(model, plain, changed));
   }
   const parserOf = ({ chat_parser, chat_format, generation_prompt }: Applied): Parser =>
     addon.openParser(unescaped(chat_parser), chat_format, unescaped(generation_prompt));
@@ -63,10 +64,11 @@ export function answerFormat(model: Model, turns: Message[], request: AnswerRequ
     tools.length > 0 && (json || toolChoice === 'required') ? forCalls('required') : undefined,
   ]);
   const constraint = blaming(json ? 'jsonSchema' : 'tools', () =>
-    constraintOf(addon, { free, forced, json }, tools, gaps),
+    constraintOf(addon, { free, forced, json }, request, gaps),
   );
 
-  const parseFreely = tolerantParser(parserOf(free ?? plain), () => parserOf(plain));
+  const calls = free && { ...free, chat_parser: withNullArguments(new ParserTree(free.chat_parser), tools).toString() };
+  const parseFreely = tolerantParser(parserOf(calls ?? plain), () => parserOf(plain));
   const jsonParser = json && parserOf(json);
   const isOpen = plain.prompt.trimEnd().endsWith(THINK_TAGS.start) && !request.answerSoFar?.length;
   const formats = [plain, free, json].filter((format) => format !== undefined);
@@ -88,4 +90,10 @@ export function answerFormat(model: Model, turns: Message[], request: AnswerRequ
       [...markers, ...Object.values(THINK_TAGS)].includes(token) ||
       (literals.includes(token) && !plain.generation_prompt.includes(token)),
   };
+}
+
+/** A code fence costs tokens unseen, and a given start of the JSON has none. It stays allowed where a format expects it. */
+function withBareJson(json: Applied): Applied {
+  const tree = new ParserTree(json.chat_parser).dropChoice('```json').makeOptional(['```json', '```']);
+  return { ...json, chat_parser: tree.toString() };
 }

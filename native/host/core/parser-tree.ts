@@ -10,6 +10,8 @@ interface Node {
   literal?: string;
   delimiters?: string[];
   grammar?: string;
+  min_count?: number;
+  max_count?: number;
 }
 
 /** llama.cpp describes an answer's format as parsers in JSON, which refer to each other by number, and derives the grammar from them. */
@@ -61,6 +63,34 @@ export class ParserTree {
     return this;
   }
 
+  /** Removes the alternatives that start with `text`, where there are others. */
+  dropChoice(text: string): this {
+    const startsSo = (id: number): boolean => this.#at(this.#at(id).children?.[0] ?? id).literal === text;
+    for (const node of this.#nodes) {
+      const others = node.type === 'choice' ? node.children?.filter((id) => !startsSo(id)) : undefined;
+      if (others?.length) node.children = others;
+    }
+    return this;
+  }
+
+  /** Lets these fixed texts be left out. */
+  makeOptional(texts: string[]): this {
+    for (const id of this.#reach(this.root)) {
+      const { literal = '' } = this.#at(id);
+      if (texts.includes(literal))
+        this.#nodes[id] = { type: 'repetition', child: this.literal(literal), min_count: 0, max_count: 1 };
+    }
+    return this;
+  }
+
+  /** Lets only one of `gaps` stand wherever white space may, outside the answer's text. */
+  limitSpaces(gaps: string[]): this {
+    const limited = this.#at(this.grammar(`(${gaps.map((gap) => JSON.stringify(gap)).join(' | ')})?`));
+    for (const id of this.#reach(this.root, ({ tag }) => tag !== 'content'))
+      if (this.#at(id).type === 'space') this.#nodes[id] = limited;
+    return this;
+  }
+
   /** Also takes what `other` takes. */
   allow(other: ParserTree): this {
     const offset = this.#nodes.length;
@@ -79,6 +109,14 @@ export class ParserTree {
 
   setChild(id: number, child: number): void {
     this.#nodes[id] = { ...this.#at(id), child };
+  }
+
+  /** Tries first what `start` would be with `replacement` where `tag` is, and shows nothing of that until it is whole. */
+  preferWithin(start: number, tag: string, replacement: number): void {
+    const usual = this.sequence(this.#followers(this.#at(start)));
+    const preferred = this.#add({ type: 'atomic', child: usual });
+    this.replaceWithin(preferred, tag, replacement);
+    this.setChild(start, this.choice([preferred, usual]));
   }
 
   /** Puts `replacement` where `tag` is below `start`. The nodes on the way are copied, since others share them. */
@@ -100,6 +138,7 @@ export class ParserTree {
   space = (): number => this.#add({ type: 'space' });
   sequence = (children: number[]): number => this.#add({ type: 'sequence', children });
   choice = (children: number[]): number => this.#add({ type: 'choice', children });
+  tag = (tag: string, child: number): number => this.#add({ type: 'tag', tag, child });
   reference = (name: string): number => this.#add({ type: 'ref', name });
   grammar = (grammar: string): number => this.#add({ type: 'gbnf', grammar, child: this.space() });
 

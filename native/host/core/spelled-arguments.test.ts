@@ -43,4 +43,22 @@ describe.runIf(await patchedEngine().catch(() => false))('arguments that are not
     expect(await written('Unbounded')).not.toContain('"days":30');
     expect(await written('Lacking')).not.toBe('{"days":3}');
   });
+
+  it.for(['Qwen3.5-4B', 'GLM-4.7-Flash', 'MiniMax-M3'])('can be null in place of a text in %s', async (template) => {
+    const either = { anyOf: [{ type: 'string' }, { type: 'null' }] };
+    const properties = {
+      a: either,
+      b: either,
+      c: { type: ['string', 'null'] },
+      d: { enum: ['x', null] },
+      e: { type: 'string' },
+    };
+    const given = { a: null, b: 'nullable', c: null, d: null, e: 'null' };
+    await host.load(await modelInTemplate(template, [{ cue: 'Go?', says: [{ name: 'set', arguments: given }] }]), {
+      contextSize: 4096,
+    });
+    const offered = [{ name: 'set', parameters: { type: 'object', properties, required: Object.keys(properties) } }];
+    const { parts } = await host.ask({ prompt: question('Go?'), tools: offered, reasoning: false, maxTokens: 150 });
+    expect(JSON.parse(parts.find(({ kind }) => kind === 'tool-call').arguments)).toEqual(given);
+  });
 });

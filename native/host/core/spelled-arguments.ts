@@ -38,6 +38,24 @@ export function withSpelledArguments(tree: ParserTree, tools: Tool[]): ParserTre
   return tree;
 }
 
+/** For the parser. llama.cpp reads an argument that may be text as text, even where it may be null and says so. */
+export function withNullArguments(tree: ParserTree, tools: Tool[]): ParserTree {
+  const mayBeNull = (schema: Schema): boolean =>
+    valuesOf(schema)?.includes(null) ?? [schema.type].flat().includes('null');
+  for (const [name, call] of tree.calls) {
+    const document: Schema | undefined = tools.find((tool) => tool.name === name)?.parameters;
+    if (!document?.properties) continue;
+    for (const argument of tree.tagged('tool-arg', call)) {
+      // Without its closing mark, a text that only starts with the word would pass for it.
+      if (['tool-arg-string-value', 'tool-arg-close'].some((tag) => tree.tagged(tag, argument).length !== 1)) continue;
+      const schema = document.properties[tree.literalIn('tool-arg-name', argument) ?? ''] ?? true;
+      if (alternatives(schema, document).some(mayBeNull))
+        tree.preferWithin(argument, 'tool-arg-string-value', tree.tag('tool-arg-value', tree.literal('null')));
+    }
+  }
+  return tree;
+}
+
 /** The named arguments in any order, since Gemma 4 is shown them sorted and may write them either way. */
 function gemmaArguments(
   tree: ParserTree,
