@@ -7,6 +7,7 @@
 #include "engine-log.h"
 #include "hooks.h"
 #include "sliding-window.h"
+#include "thread-pools.h"
 
 // The core's slots are declared in its source file alone.
 #include "server-context.cpp"
@@ -151,7 +152,7 @@ class RunningCore final : public Core, Hooks {
     // So that a bad kernel fails the load and not the first answer.
     void warmUp() override {
         tellLoad([&] { load.stage = "warmup"; });
-        llama_set_n_threads(core.ctx_tgt, threads, threads);
+        pools.use(core.ctx_tgt, threads);
         llama_tokens tokens(2, std::max(0, llama_vocab_bos(core.vocab)));
         if (llama_decode(core.ctx_tgt, llama_batch_get_one(tokens.data(), 2)) != 0) {
             throw std::runtime_error("Eval has failed");
@@ -306,7 +307,7 @@ class RunningCore final : public Core, Hooks {
         const std::lock_guard lock(mutex);
         const bool isLarge = tokens >= largeBatchTokens;
         const int count = isLarge ? settings.params.cpuparams.n_threads : threads.load();
-        llama_set_n_threads(core.ctx_tgt, count, count);
+        pools.use(core.ctx_tgt, count);
         running = {{}, count, ggml_time_us(), isPlainStep, !isLarge && !keeper->isRecurrent()};
         for (const server_slot* slot : slots) {
             running.tasks.push_back(inSlot[slot->id]);
@@ -492,6 +493,7 @@ class RunningCore final : public Core, Hooks {
 
     LoadSettings settings;
     const std::function<void()> wake;
+    ThreadPools pools{settings.params.cpuparams.n_threads};
     server_context_impl core;
     std::optional<SlotKeeper> keeper;
     std::atomic_int threads;

@@ -1,3 +1,5 @@
+import { setTimeout } from 'node:timers/promises';
+
 import { MIB } from '../../../electron/contract/units.ts';
 
 export const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
@@ -16,6 +18,9 @@ export function pairedRatio(ours: number[], theirs: number[]): string {
 export const predictionError = (predictedBytes: number, measuredBytes: number): string =>
   `${(predictedBytes / MIB).toFixed(0)} / ${(measuredBytes / MIB).toFixed(0)} (${(100 * (predictedBytes / measuredBytes - 1)).toFixed(0)}%)`;
 
+/** llama.cpp's threads spin for a while after their last token, which would count against the next side. */
+const SPINNING_MS = 700;
+
 /** Each side's result in each round, after a round to warm up. The order turns about, so that none gains by its place. */
 export async function takeTurns<Name extends string, Side, Result>(
   rounds: number,
@@ -26,6 +31,7 @@ export async function takeTurns<Name extends string, Side, Result>(
   const results = Object.fromEntries(names.map((name) => [name, [] as Result[]])) as Record<Name, Result[]>;
   for (let round = 0; round <= rounds; round++) {
     for (const name of round % 2 === 0 ? names : names.toReversed()) {
+      await setTimeout(SPINNING_MS);
       const result = await measure(sides[name], round);
       if (round > 0) results[name].push(result);
     }
