@@ -22,6 +22,14 @@ describe('a chat request', () => {
     expect(parse(unset)).toEqual(parse({}));
   });
 
+  it.for([{ response_format: { type: 'json_object' } }, { tools: [tool('look')], tool_choice: 'required' }])(
+    'reasons before a constrained answer only when asked to',
+    (fields) => {
+      expect(parse(fields).reasoning).toBe(false);
+      expect(parse({ ...fields, reasoning_effort: 'low' }).reasoning).toBe(true);
+    },
+  );
+
   it('accepts what editors send beside the chat', () => {
     const sent = { user: 'u', metadata: { a: 'b' }, store: true, service_tier: 'auto', parallel_tool_calls: true };
     expect(parse({ ...sent, messages: [{ ...user, name: 'ada' }] })).toEqual(parse({}));

@@ -46,12 +46,16 @@ export function parseChat(body: unknown): Generation {
   const conversation = toConversation(fields.messages);
   const offered = toOfferedTools(fields.tools, fields.tool_choice, fields.parallel_tool_calls);
   // A forced call leaves no text to shape.
-  const format = offered.toolChoice === 'required' ? {} : toFormat(fields.response_format, conversation.prompt);
+  const format: Partial<AnswerRequest> =
+    offered.toolChoice === 'required' ? {} : toFormat(fields.response_format, conversation.prompt);
+  const choices = toTemplateChoices(fields.reasoning_effort, fields.chat_template_kwargs);
+  // Programs size `max_tokens` for the JSON alone.
+  if (format.jsonSchema || offered.toolChoice === 'required') choices.reasoning ??= false;
   return toGeneration(fields, {
     ...conversation,
     ...offered,
     ...format,
-    ...toTemplateChoices(fields.reasoning_effort, fields.chat_template_kwargs),
+    ...choices,
     maxTokens: fields.max_completion_tokens,
   });
 }
