@@ -3,7 +3,8 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['{electron,native,renderer,scripts,e2e}/**/*.test.{ts,tsx}'],
-    maxWorkers: 1,
+    // A test's engine has one thread, so two fit on two cores.
+    maxWorkers: 2,
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },
