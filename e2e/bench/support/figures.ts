@@ -2,7 +2,10 @@ import { setTimeout } from 'node:timers/promises';
 
 import { MIB } from '../../../electron/contract/units.ts';
 
-export const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
+export function median(values: number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  return ((sorted[(sorted.length - 1) >> 1] ?? Number.NaN) + (sorted[sorted.length >> 1] ?? Number.NaN)) / 2;
+}
 
 export const geometricMean = (values: number[]): number =>
   values.reduce((product, value) => product * value, 1) ** (1 / values.length);
