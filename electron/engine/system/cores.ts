@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { availableParallelism } from 'node:os';
 import { promisify } from 'node:util';
+import { allowedCpus, cpuList } from '../../../native/cpu-list.ts';
 import { controlGroupFolders, readSystemFile, type ReadSystemFile } from './system-files.ts';
 
 const run = promisify(execFile);
@@ -33,7 +34,7 @@ export function coresWithSiblings(physical: number, logical: number): number {
 }
 
 export function linuxCores(read: ReadSystemFile): number {
-  const allowed = cpuList(/^Cpus_allowed_list:\s*(\S+)/m.exec(read('/proc/self/status'))?.[1] ?? '');
+  const allowed = allowedCpus(read('/proc/self/status'));
   const about = (cpu: number, file: string): string => read(`/sys/devices/system/cpu/cpu${cpu}/${file}`).trim();
 
   // Intel lists its efficiency cores; Arm rates each core's capacity.
@@ -51,11 +52,4 @@ function quotaInCores(folder: string, read: ReadSystemFile): number {
     read(`${folder}/cpu.max`) || `${read(`${folder}/cpu.cfs_quota_us`)} ${read(`${folder}/cpu.cfs_period_us`)}`;
   const [quota = 0, period = 0] = text.trim().split(/\s+/).map(Number);
   return quota > 0 && period > 0 ? Math.max(1, Math.floor(quota / period)) : Infinity;
-}
-
-/** Expands the kernel's "0-3,8" form. */
-function cpuList(text: string): number[] {
-  return [...text.matchAll(/(\d+)(?:-(\d+))?/g)].flatMap(([, first, last = first]) =>
-    Array.from({ length: Number(last) - Number(first) + 1 }, (_, offset) => Number(first) + offset),
-  );
 }

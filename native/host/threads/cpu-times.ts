@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { cpus } from 'node:os';
+import { allowedCpus } from '../../cpu-list.ts';
 
 /** /proc/stat counts hundredths of a second. */
 const TICK_MS = 10;
@@ -40,20 +41,16 @@ export function coresFreeNow(): number {
   return (stat.match(/^cpu\d/gm)?.length ?? Infinity) - others;
 }
 
-let allowed: number[][] | undefined;
+let allowed: Set<number> | undefined;
 
 /** Node's own list reads every core's clock speed too, and has the cores that this process is kept from. */
 function linuxCores(): { idle: number; all: number[] }[] {
-  allowed ??= parseRanges(
-    /Cpus_allowed_list:\s*(\S+)/.exec(readFileSync('/proc/self/status', 'utf8'))?.[1] ?? '0-65535',
-  );
+  const cores = (allowed ??= new Set(allowedCpus(readFileSync('/proc/self/status', 'utf8'))));
   return [...readFileSync('/proc/stat', 'utf8').matchAll(/^cpu(\d+) (.*)$/gm)]
-    .filter(([, core]) => allowed?.some(([first = 0, last = first]) => first <= Number(core) && Number(core) <= last))
+    .filter(([, core]) => cores.size === 0 || cores.has(Number(core)))
     .map(([, , fields = '']) => {
       const all = fields.split(' ').map((ticks) => Number(ticks) * TICK_MS);
       const [, , , idle = 0, waitingForDisk = 0] = all;
       return { idle: idle + waitingForDisk, all };
     });
 }
-
-const parseRanges = (list: string): number[][] => list.split(',').map((range) => range.split('-').map(Number));
