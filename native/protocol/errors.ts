@@ -20,3 +20,6 @@ export const FIELD_REFUSALS = {
   jsonSchema: "The JSON schema can't be enforced.",
   templateVariables: "The chat template can't take these variables.",
 };
+
+export const promptTooLongMessage = (tokens: number, contextSize: number): string =>
+  `The prompt has ${tokens} tokens, and the context holds ${contextSize} with the answer. Shorten the prompt or choose a larger context.`;

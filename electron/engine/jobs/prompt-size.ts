@@ -1,3 +1,4 @@
+import { promptTooLongMessage } from '../../../native/protocol/errors.ts';
 import type { AnswerRequest } from '../../contract/answer.ts';
 import { HeadroomError } from '../../contract/errors.ts';
 import type { Job } from '../runner/job.ts';
@@ -26,8 +27,7 @@ export function sizePrompt(runner: Runner, job: Job, request: AnswerRequest): Pr
 
       const tokens = await call((calls) => calls.countPrompt(request));
       if (request.overflow !== 'refuse' || tokens < contextSize || tokens < model.largestContextSize()) return tokens;
-      const sizes = `The prompt has ${tokens} tokens, and the context holds ${model.largestContextSize()} with the answer.`;
-      throw new HeadroomError('prompt-too-long', `${sizes} Shorten the prompt or choose a larger context.`);
+      throw new HeadroomError('prompt-too-long', promptTooLongMessage(tokens, model.largestContextSize()));
     },
   });
 }

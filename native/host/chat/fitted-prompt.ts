@@ -1,4 +1,4 @@
-import { RefusalError } from '../../protocol/errors.ts';
+import { promptTooLongMessage, RefusalError } from '../../protocol/errors.ts';
 import type { AnswerRequest, ContextUse } from '../../protocol/request.ts';
 import { type Draft, fitDraft, type Room } from './fit.ts';
 
@@ -26,8 +26,7 @@ export function fitPrompt(draft: Draft, fitting: Fitting): FittedPrompt {
   const fitted = fit(draft, fitting, { wanted, limit: Math.max(wanted, contextSize - MIN_ANSWER_TOKENS) });
   if (fitted?.tokens.length === 0) throw new RefusalError('invalid-input', 'The prompt is empty.');
   if (fitted) return fitted;
-  const sizes = `The prompt has ${fitting.encode(draft).length} tokens, and the context holds ${contextSize} with the answer.`;
-  throw new RefusalError('prompt-too-long', `${sizes} Shorten the prompt or choose a larger context.`);
+  throw new RefusalError('prompt-too-long', promptTooLongMessage(fitting.encode(draft).length, contextSize));
 }
 
 /** Makes room for an answer that has filled the context, if there is any to make. */
